@@ -91,6 +91,11 @@ def move_section(vault: Vault, draft: Draft, heading: Passage) -> str:
     return f"Moved a section of {now.path} to {path}"
 
 
+def hint_for(description: str) -> str:
+    """A description as an index line gives it."""
+    return shorten(plain(description), _LONGEST_HINT)
+
+
 def _pointer(title: str, path: str, source: str, hint: str) -> str:
     link = f"- [{re.sub(r'[][]', '', plain(title))}]({link_target(path, source)})"
-    return f"{link} — {shorten(plain(hint), _LONGEST_HINT)}" if hint and plain(hint) != plain(title) else link
+    return f"{link} — {hint_for(hint)}" if hint and plain(hint) != plain(title) else link

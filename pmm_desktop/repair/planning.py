@@ -113,7 +113,7 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
             draft.put(path, mended(draft.data(path) or b""))
             return f"Restored the text of {path}"
         case Rewrite():
-            return rewriting.rewrite(draft, repair)
+            return rewriting.rewrite(vault, draft, repair)
         case AddNote(title, text):
             return notes.add_note(vault, draft, title, text)
         case Remember(text):

@@ -2,12 +2,14 @@
 
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
+from pmm_desktop.repair.index_line import follow_edit
 from pmm_desktop.repair.lines import Lines, Splice, bare
 from pmm_desktop.repair.merging import merged
 from pmm_desktop.repair.repairs import Rewrite
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.alignment import differences, matching
+from pmm_desktop.vault.vault import Vault
 
 #: Qt's editor would begin a new line at each of these characters.
 _NOT_EDITABLE = str.maketrans(dict.fromkeys("\u2029\ufdd0\ufdd1", "\ufffd"))
@@ -19,7 +21,7 @@ def editable_text(version: FileVersion) -> str:
     return "".join(f"{bare(line).decode(errors='replace')}\n" for line in lines).translate(_NOT_EDITABLE)
 
 
-def rewrite(draft: Draft, repair: Rewrite) -> str:
+def rewrite(vault: Vault, draft: Draft, repair: Rewrite) -> str:
     """Apply the lines that the user changed to the note as it is now. The other lines keep their bytes."""
     path, base = repair.path, draft.parsed(repair.path, repair.base)
     ours = base.lines.rewritten(0, _lines_of(editable_text(base)), _lines_of(repair.text))
@@ -27,11 +29,13 @@ def rewrite(draft: Draft, repair: Rewrite) -> str:
         draft.put(path, ours.data)
         draft.warnings.append(f"{path} was deleted while you were editing it. Saving makes it again.")
         return f"Saved {path}"
+    before = draft.version(path)
     try:
         draft.put(path, merged(FileEdit(path, repair.base, ours.data), found, draft.parsed))
     except PmmError:
-        draft.put(path, _with_both(base.lines, ours, draft.version(path).lines).data)
+        draft.put(path, _with_both(base.lines, ours, before.lines).data)
         draft.warnings.append("The agent changed the same lines while you were editing, so both versions are kept.")
+    follow_edit(vault, draft, before)
     return f"Saved {path}"
 
 

@@ -59,23 +59,22 @@ class Repairer(QObject):
                 "title", Call(features.reader.browsing.read, Passage(path)), then=partial(offer, root)
             )
 
-    def save(self, rewrite: Rewrite, shown_warning: str, then: Callable[[Plan], object]) -> None:
-        """Write a note whose difference the editor shows. Anything more than that is previewed in a dialog first."""
+    def save(self, rewrite: Rewrite, shown: Plan | None, then: Callable[[Plan], object]) -> None:
+        """Write an edited note. A deletion, or a file or warning that `shown` lacks, is previewed in a dialog first."""
+        known_paths = {rewrite.path, *(edit.path for edit in shown.edits)} if shown else {rewrite.path}
+        known_warnings = {"", shown.warning} if shown else {""}
 
         def write(root: Path, plan: Plan) -> None:
-            if [edit.path for edit in plan.edits if edit.after] != [rewrite.path] or plan.warning not in (
-                "",
-                shown_warning,
-            ):
+            is_expected = all(edit.after and edit.path in known_paths for edit in plan.edits)
+            if not (plan.edits and is_expected and plan.warning in known_warnings):
                 self.offer(rewrite, then=then)
                 return
             call = Call(features.repair.writing.apply, plan)
             self._state.connection.write(call, then=lambda outcome: self._written(then, [Written(root, plan, outcome)]))
 
         if root := self._state.root:
-            self._state.connection.ask(
-                "saving", Call(features.repair.planning.plan, rewrite), then=partial(write, root)
-            )
+            planning = Call(features.repair.planning.plan, rewrite)
+            self._state.connection.ask("saving", planning, then=partial(write, root))
 
     def forget(self, subject: ToForget) -> None:
         def done(message: str) -> None:

@@ -277,3 +277,35 @@ def test_a_link_to_another_file_is_not_deleted_in_place_of_that_file(memory):
     (memory.path / "alias.md").symlink_to("kiln.md")
     with pytest.raises(PmmError):
         plan_of(memory, DeleteNote("alias.md"))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("stop", ["", "."])
+def test_the_index_line_follows_a_title_and_a_description_that_it_repeats(memory, line_end, stop):
+    index = INDEX.replace("lead one", f"lead one{stop}").replace("\n", line_end)
+    (memory.path / "MEMORY.md").write_bytes(index.encode())
+    text = GLAZES.replace("name: Glazes", "name: Tints").replace("the lead one", "the barium one")
+    repair(memory, replace(source_of(memory, "glazes.md"), text=text))
+    assert files_of(memory)["MEMORY.md"] == index.replace("[Glazes]", "[Tints]").replace("lead", "barium")
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (KILN.replace("after", "once"), ""),
+        (KILN.replace("dried", "set"), "Its line in MEMORY.md still says “Only when all has dried”."),
+    ],
+)
+def test_an_index_line_in_its_own_words_stays_and_is_told_of_if_it_has_a_dropped_word(memory, text, warning):
+    memory.edit("MEMORY.md", "How it is fired", "Only when all has dried")
+    plan = plan_of(memory, replace(source_of(memory, "kiln.md"), text=text))
+    assert ([edit.path for edit in plan.edits], plan.warning) == (["kiln.md"], warning)
+
+
+@pytest.mark.parametrize("index", [INDEX.encode("utf-16"), "- [Glazes](glazes.md) — café\n".encode("cp1252")])
+def test_a_note_is_saved_although_its_index_is_not_utf8(memory, index):
+    (memory.path / "MEMORY.md").write_bytes(index)
+    text = GLAZES.replace("name: Glazes", "name: Tints")
+    repair(memory, replace(source_of(memory, "glazes.md"), text=text))
+    assert memory.text("glazes.md") == text
+    assert (memory.path / "MEMORY.md").read_bytes() == index.replace(b"[Glazes]", b"[Tints]")

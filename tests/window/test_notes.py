@@ -86,6 +86,18 @@ def test_a_note_is_edited_by_keyboard_while_the_agent_writes_to_it(app, memory, 
     app.until(lambda: "and cooled" in app.reader.text.toPlainText())
 
 
+def test_a_new_description_reaches_the_index_with_no_further_question(app, memory, notes):
+    memory.write(
+        {"glazes.md": "---\ndescription: Only celadon\n---\n", "MEMORY.md": "- [Glazes](glazes.md) — Only celadon\n"}
+    )
+    app.state.editing_wanted.emit(Passage("glazes.md"))
+    app.until(lambda: app.reader.is_editing)
+    app.reader.editor.setPlainText("---\ndescription: Only tenmoku\n---\n")
+    app.until(lambda: "— Only tenmoku" in app.reader.preview.toPlainText())
+    app.decide("Save").until(lambda: not app.reader.is_editing)
+    assert memory.text("MEMORY.md") == "- [Glazes](glazes.md) — Only tenmoku\n"
+
+
 def test_the_editor_highlights_markdown_also_after_an_emoji(app, memory, notes):
     memory.write({"glazes.md": "🔥 Lead is **banned** here\n"})
     click(app, notes, "Glazes")
@@ -97,6 +109,7 @@ def test_what_was_typed_survives_a_look_elsewhere_and_is_asked_about_before_quit
     QTest.keyClicks(edit(app), " and cooled")
     click(app, notes, "Glazes")
     assert (app.reader.is_editing, "is not saved" in app.banner()) == (False, True)
+    assert notes.model.first_cell(notes.model.index(0, 0)).detail == "Your edit is not saved"
     app.go(Place.HISTORY)
     app.window.close()
     app.dialog().reject()

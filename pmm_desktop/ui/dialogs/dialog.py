@@ -30,15 +30,15 @@ class Dialog(QDialog):
         """
         if confirm:
             self.confirm = self.buttons.addButton(confirm, QDialogButtonBox.ButtonRole.AcceptRole)
-        cancel = self.buttons.addButton("Cancel" if confirm else "Close", QDialogButtonBox.ButtonRole.RejectRole)
+        self.cancel = self.buttons.addButton("Cancel" if confirm else "Close", QDialogButtonBox.ButtonRole.RejectRole)
         self.buttons.accepted.connect(self.submit)
         self.buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.error, self.buttons, margin=16, spacing=10))
         if confirm and is_final:
             self.confirm.setProperty("class", "alarm")
             self.confirm.style().polish(self.confirm)
-            cancel.setDefault(True)
-            cancel.setFocus()
+            self.cancel.setDefault(True)
+            self.cancel.setFocus()
         elif confirm:
             self.confirm.setDefault(True)
             self.confirm.setProperty("class", "primary")
@@ -75,9 +75,12 @@ def choose_folder(parent: QWidget, title: str, start: Path, then: Callable[[Path
     dialog.open()
 
 
-def confirm(parent: QWidget, title: str, question: str, verb: str, then: Callable[[], object]) -> None:
+def confirm(
+    parent: QWidget, title: str, question: str, verb: str, then: Callable[[], object], otherwise: str = "Cancel"
+) -> None:
     """Ask the user to confirm an action that can't be undone, and call `then` if they do."""
     dialog = Dialog(parent, title)
     dialog.lay_out(label(question), confirm=verb, size=(420, 0), is_final=True)
+    dialog.cancel.setText(otherwise)
     dialog.accepted.connect(then)
     dialog.open()

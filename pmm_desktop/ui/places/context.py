@@ -69,7 +69,7 @@ class ContextPlace(ListPlace):
     def _describe(self, file: FileBudget, cuts: list[Suggestion] | None) -> Detail:
         place = Passage(file.path, file.unloaded.first if file.unloaded else 0)
         choices = [
-            Choice("Read", partial(self.state.read, place), "R"),
+            Choice("Read", partial(self.state.read, place)),
             Choice("Edit", partial(self.state.editing_wanted.emit, place), "E"),
         ]
         note = f"{str(file.usage).capitalize()}. {context_text.verdict(file)}"

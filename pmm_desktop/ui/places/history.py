@@ -175,7 +175,7 @@ class HistoryPlace(ListPlace):
 
     def _row_of(self, item: Item, *, is_kept: bool) -> Row:
         icon, tone = _MARKS[item.kind]
-        if decision := "Rejected" if item.is_rejected else "Kept" if is_kept else "":
+        if decision := "Removed by you" if item.is_rejected else "Kept" if is_kept else "":
             icon, tone = "x" if item.is_rejected else "check", "quiet"
         elif item.note and item.kind is ItemKind.ADDED:
             icon = "file-plus"

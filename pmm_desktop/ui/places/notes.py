@@ -73,7 +73,7 @@ class NotesPlace(Panel):
         self.listing = Listing()
         self._reader, self._is_filling = reader, False
         self.table = named("Notes. E edits one, F2 renames it, and Delete deletes it.", _Table())
-        self.model = NotesModel(self.table)
+        self.model = NotesModel(self.table, lambda path: (state.root, path) in reader.editor.drafts)
         self.table.setModel(self.model)
         self.table.setItemDelegate(NoteDelegate(self.table, self.model))
         header = named("Sort by", self.table.horizontalHeader())

@@ -89,10 +89,12 @@ def _tree(notes: list[NoteRow], folder: str, listing: Listing) -> list[NoteRow |
 
 
 class NotesModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView) -> None:
+    def __init__(self, parent: QTableView, has_draft: Callable[[str], bool]) -> None:
         super().__init__(parent)
         self.rows: list[NoteRow | FolderRow] = []
         self.is_tree = False
+        #: Tells by its path whether a note has an edit that was left unsaved.
+        self._has_draft = has_draft
 
     def show_rows(self, rows: list[NoteRow | FolderRow], *, is_tree: bool) -> None:
         self.beginResetModel()
@@ -129,6 +131,8 @@ class NotesModel(QAbstractTableModel):
                 "folder-open" if row.is_open else "folder",
                 depth=depth,
             )
+        if self._has_draft(row.path):
+            return Row(row.title, row, "Your edit is not saved", "pencil", tone="warning", depth=depth)
         return Row(row.title, row, row.description or row.path, "file-text" * self.is_tree, depth=depth)
 
 

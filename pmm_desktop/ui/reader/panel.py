@@ -168,7 +168,7 @@ class ReaderPanel(Panel):
 
     def save(self) -> None:
         if self.editor.is_changed:
-            self._repairer.save(self.editor.rewrite, self.preview.warning, lambda _: self._stop_editing())
+            self._repairer.save(self.editor.rewrite, self.preview.plan, lambda _: self._stop_editing())
         elif self.is_editing:
             self._stop_editing()
 
@@ -243,7 +243,8 @@ class ReaderPanel(Panel):
 
     def _cancel(self) -> None:
         if self.editor.is_changed:
-            confirm(self, "Discard the edit", "What you typed has not been saved.", "Discard", self._stop_editing)
+            question = "What you typed has not been saved."
+            confirm(self, "Discard the edit", question, "Discard", self._stop_editing, otherwise="Keep editing")
         else:
             self._stop_editing()
 

@@ -17,8 +17,8 @@ _UNCHANGED = "What you change is shown here. Saving can be undone."
 class Preview(LinkedText):
     def __init__(self, editor: Editor, connection: Connection) -> None:
         super().__init__("What saving changes", margin=1)
-        #: The warning that the user has been shown, if any.
-        self.warning = ""
+        #: The plan that is shown, if any.
+        self.plan: Plan | None = None
         self._editor, self._connection = editor, connection
         self._pause = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
         self._pause.timeout.connect(self._work_out)
@@ -32,10 +32,10 @@ class Preview(LinkedText):
 
     def _show(self, plan: Plan) -> None:
         if self._editor.is_changed:
-            self.warning = plan.warning
+            self.plan = plan
             warning = f'<p class="quote">{span("warning", plan.warning)}</p>' if plan.warning else ""
             self.show_page(lambda links: warning + difference(links, plan.comparison), in_place=True)
 
     def _say(self, text: str) -> None:
-        self.warning = ""
+        self.plan = None
         self.show_page(lambda _: span("quiet", text), in_place=False)
