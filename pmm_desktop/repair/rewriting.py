@@ -36,7 +36,8 @@ def rewrite(vault: Vault, draft: Draft, repair: Rewrite) -> str:
         draft.put(path, _with_both(base.lines, ours, before.lines).data)
         draft.warnings.append("The agent changed the same lines while you were editing, so both versions are kept.")
     follow_edit(vault, draft, before)
-    return f"Saved {path}"
+    others = [edit.path for edit in draft.edits if edit.path != path]
+    return f"Saved {path}, and its line in {others[0]}" if others else f"Saved {path}"
 
 
 def _lines_of(text: str) -> list[str]:

@@ -6,6 +6,8 @@ from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
 
+_LINK_WIDTH = 58
+
 
 def card(title: str, caption: str, rows: str, columns: int = 1) -> str:
     """A table of `rows` below a head. `title` and `caption` are plain text. `LinkedText` draws the outline."""
@@ -37,7 +39,7 @@ def difference(links: Links, comparison: Comparison, *, offers_restoring: bool =
 
 
 def _restore_link(links: Links, pair: Pair) -> str:
-    verb = "Restore\xa0section" if pair.is_heading and not pair.new else "Restore"
+    verb = "Restore section" if pair.is_heading and not pair.new else "Restore"
     return f"<small>{links.link(Restore((pair.change,)), verb)}</small>" if pair.change else ""
 
 
@@ -55,6 +57,6 @@ def _rows(pair: Pair, link: str) -> str:
 
 
 def _row(sign: str, html: str, ground: str, link: str = "") -> str:
-    cells = f'<td class="sign" width="24">{span("quiet", sign)}</td><td class="beside" width="100%">{html}</td>'
-    last = f'<td class="beside margin">{link}</td>' if link else "<td></td>"
+    cells = f'<td class="sign" width="24">{span("quiet", sign)}</td><td class="beside">{html}</td>'
+    last = f'<td class="beside" width="{_LINK_WIDTH}">{link}</td>' if link else "<td></td>"
     return f'<tr bgcolor="{ground}">{cells}{last}</tr>'

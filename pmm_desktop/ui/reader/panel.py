@@ -68,7 +68,8 @@ class ReaderPanel(Panel):
         self._note.setSizes([440, 150])
         self.preview = Preview(self.editor, state.connection)
         self._editing = holder(layout := column(self.editor, self.preview, spacing=SIZES.gap))
-        layout.setStretchFactor(self.editor, 2)
+        layout.setStretchFactor(self.editor, 3)
+        layout.setStretchFactor(self.preview, 2)
         self._editing.setContentsMargins(SIZES.margin, 0, SIZES.margin, 0)
         self._stack = QStackedWidget()
         for part in (self._note, self.page_text, self._editing):
