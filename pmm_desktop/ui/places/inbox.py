@@ -145,6 +145,8 @@ class InboxPlace(ListPlace):
             return Empty(f"{troubled[0].name} was not checked", troubled[0].trouble, "triangle-alert", "warning")
         if is_opening or not all(project.card for project in shown) or not (shown or self.projects.is_listed):
             return Empty("Checking…", "What needs a decision will be listed here.", "inbox")
+        if not shown:
+            return Empty("No projects yet", "Drop a memory folder on this window.", "inbox")
         cards = [project.card for project in shown if project.card]
         where = shown[0].name if len(shown) == 1 else count(len(shown), "project")
         text = f"Checked {count(sum(card.files for card in cards), 'note')} in {where}."
