@@ -99,7 +99,10 @@ def measure(vault, scratch):
     yield "Layout from nothing to settled", "s", found["stock"]["seconds"], found["layout"]["seconds"]
     yield "Layout: neighbours among the nearest", "%", found["stock"]["kept"], found["layout"]["kept"]
     yield "Layout: edge length against any distance", "%", found["stock"]["length"], found["layout"]["length"]
-    yield "Query, 95th percentile", "s", median(timed_grep, vault), found["query"]
+    grep = median(timed_grep, vault)
+    yield "Query, 95th percentile", "s", grep, found["query"]
+    for place in ("Notes", "History", "Inbox"):
+        yield f"{place}, the first visit", "s", grep, found[place]
     yield "Saving a journal to seeing it", "s", rebuild, found["save"]
     yield "Peak memory: opened, with all history", "MB", max(empty_memory), memory[0]
     yield "Peak memory: after every place and view", "MB", max(empty_memory), max(memory)

@@ -63,6 +63,7 @@ class Session:
         self.state.show(MemoryView())
         self.settle()
         found |= {"zoom": self.page("zoom"), "scrub": self.page("scrub")}
+        found |= {place.value: self.first_visit(place) for place in (Place.NOTES, Place.HISTORY, Place.INBOX)}
         self.browse()
         self.doing = "attention"
         self.state.show(AttentionView())
@@ -183,6 +184,14 @@ class Session:
             times.append(time.perf_counter() - started)
         pause(4)
         return statistics.median(times)
+
+    def first_visit(self, place):
+        """Time a place from the click on its tab until its list and its first row's detail have arrived."""
+        self.doing, started = place.value, time.perf_counter()
+        self.state.go(place)
+        pause(0.001)
+        until(lambda: not self.state.connection.client.pending)
+        return time.perf_counter() - started
 
     def browse(self):
         """Visit every place, so that its stalls and memory are measured."""

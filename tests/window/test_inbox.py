@@ -29,6 +29,12 @@ def titles(app):
     return [row.text for row in app.window.inbox.list.rows if row.value]
 
 
+def test_with_no_projects_the_inbox_gives_no_good_news(app):
+    app.go(Place.ALL_INBOX)
+    app.until(lambda: app.window.inbox.list.empty.title == "No projects yet")
+    assert titles(app) == []
+
+
 def test_rows_are_gravest_first_and_one_key_fixes_keeps_or_edits(app, studio):
     assert app.open(studio).inbox() == [
         "Lost: “Never push to main without asking”",
