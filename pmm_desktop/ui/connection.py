@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import AnyView
 from pmm_desktop.problems import Progress
 from pmm_desktop.search.hits import Answer
 from pmm_desktop.service.calls import Call, features
+from pmm_desktop.service.memory import release_free_memory
 from pmm_desktop.service.messages import (
     Ask,
     BackgroundState,
@@ -34,6 +35,8 @@ from pmm_desktop.ui.client import Client
 T = TypeVar("T")
 OnResult = Callable[[T], object]
 OnError = Callable[[str], object]
+#: A large graph or list passes through several buffers. They are free this long after it arrived.
+_TIDYING_MS = 400
 
 
 class Connection(QObject):
@@ -58,6 +61,8 @@ class Connection(QObject):
         self.progress: Progress | None = None
         self._numbers = count()
         self._spare: WorkerProcess | None = None
+        self._tidying = QTimer(self, singleShot=True, interval=_TIDYING_MS)
+        self._tidying.timeout.connect(release_free_memory)
 
     @property
     def is_alive(self) -> bool:
@@ -135,6 +140,7 @@ class Connection(QObject):
     def _send_call(self, call: Ask | Narrate, then: OnResult[Any], otherwise: OnError | None) -> None:
         def handle(reply: Reply) -> None:
             (otherwise or self.refused.emit)(reply.error) if reply.error else then(reply.value)
+            self._tidying.start()
 
         if self.client:
             self.client.ask(call, handle)
@@ -143,6 +149,7 @@ class Connection(QObject):
         match report:
             case SceneUpdate():
                 self.scene_arrived.emit(report)
+                self._tidying.start()
             case Identity():
                 self.identity = report
                 self.identified.emit()
