@@ -100,10 +100,9 @@ def test_e_edits_a_new_note(app, new_note):
     app.until(editor.hasFocus)
     assert editor.toPlainText() == VAN
     QTest.keyClicks(editor, " Keep her.")  # Here those letters are no keys.
-    app.key(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier).confirm()
+    app.key(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     app.until(lambda: app.banner().startswith("Saved van.md"))
     assert (new_note.text("van.md"), kept(app)) == (VAN.replace("tyres.", "tyres. Keep her."), [])
-    app.window.activateWindow()  # As a desktop does when a dialog closes.
     app.until(lambda: app.detail.isVisible() and app.window.history.list.hasFocus())
 
 

@@ -71,9 +71,9 @@ def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_p
     history = app.open(vault.write({"MEMORY.md": before})).go(Place.HISTORY)
     vault.write({"MEMORY.md": "- The key is under the mat\n"})
     app.until(lambda: len(listed(history)) == 2)
-    assert texts(history.list)[1:] == [
-        "MEMORY.md lost 1 line\nAna is allergic to wasps",
-        "1 line was reworded in MEMORY.md\nThe key is under the mat",
+    assert [(row.text, row.detail) for row in history.list.rows[1:]] == [
+        ("MEMORY.md lost 1 line", "Ana is allergic to wasps"),
+        ("1 line was reworded in MEMORY.md", "The key is under the mat"),
     ]
     assert "under the pot" in app.choose(Place.HISTORY, "under the mat").text.toPlainText()
     app.until(lambda: app.banner() == "1 line just went from MEMORY.md.")
