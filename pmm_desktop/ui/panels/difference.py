@@ -57,6 +57,9 @@ def _rows(pair: Pair, link: str) -> str:
 
 
 def _row(sign: str, html: str, ground: str, link: str = "") -> str:
-    cells = f'<td class="sign" width="24">{span("quiet", sign)}</td><td class="beside">{html}</td>'
-    last = f'<td class="beside" width="{_LINK_WIDTH}">{link}</td>' if link else "<td></td>"
-    return f'<tr bgcolor="{ground}">{cells}{last}</tr>'
+    cells = f'<td class="sign" width="24">{span("quiet", sign)}</td>'
+    if link:
+        cells += f'<td class="beside">{html}</td><td class="beside" width="{_LINK_WIDTH}">{link}</td>'
+    else:
+        cells += f'<td class="beside" colspan="2">{html}</td>'
+    return f'<tr bgcolor="{ground}">{cells}</tr>'

@@ -218,7 +218,7 @@ class HistoryPlace(ListPlace):
             Choice("Save that version as…", partial(save_version, self, self.state, item.place), is_rare=True),
         ]
         facts = (
-            "You rejected this" * item.is_rejected,
+            "Removed by you" * item.is_rejected,
             day_text(item.day),
             item.revision_name,
             shorten(item.message, _LONGEST_MESSAGE) * is_in_git,
