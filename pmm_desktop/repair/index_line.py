@@ -1,12 +1,10 @@
 """Keep a note's index line true when the note is edited. The agent is given that line, and may never open the note."""
 
-import re
-
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.indexing import hint_for, index_above
 from pmm_desktop.repair.lines import Splice, bare
-from pmm_desktop.repair.links import WrittenLink, links_in
+from pmm_desktop.repair.links import WrittenLink, link_label, links_in
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.titles import declared_in, title_in
@@ -51,7 +49,7 @@ def follow_edit(vault: Vault, draft: Draft, old: FileVersion) -> None:
 
 def _with_title(line: str, link: WrittenLink, old: FileVersion, new: FileVersion) -> str:
     """Return `line` up to the end of its link, with the new title if the link showed the old one."""
-    opening, title = line[: link.whole[1]], re.sub(r"[][]", "", title_in(new.entries))
+    opening, title = line[: link.whole[1]], link_label(title_in(new.entries))
     return opening.replace(f"[{title_in(old.entries)}](", f"[{title}](", 1) if title else opening
 
 

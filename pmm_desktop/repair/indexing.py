@@ -1,7 +1,6 @@
 """Plan where new notes go, and the lines that lead to them from an index file such as MEMORY.md."""
 
 import posixpath
-import re
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
@@ -9,7 +8,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import lines_at
 from pmm_desktop.repair.lines import Lines, Splice
-from pmm_desktop.repair.links import link_target, moved_lines
+from pmm_desktop.repair.links import link_label, link_target, moved_lines
 from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.outline import end_of, level_of
@@ -97,5 +96,5 @@ def hint_for(description: str) -> str:
 
 
 def _pointer(title: str, path: str, source: str, hint: str) -> str:
-    link = f"- [{re.sub(r'[][]', '', plain(title))}]({link_target(path, source)})"
+    link = f"- [{link_label(plain(title))}]({link_target(path, source)})"
     return f"{link} — {hint_for(hint)}" if hint and plain(hint) != plain(title) else link

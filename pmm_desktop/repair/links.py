@@ -46,6 +46,11 @@ def link_target(path: str, source: str) -> str:
     return _UNSAFE_IN_A_LINK.sub(lambda found: quote(found[0]), posixpath.relpath(path, folder_of(source) or "."))
 
 
+def link_label(title: str) -> str:
+    """A title as the words of a markdown link, which a square bracket would end."""
+    return re.sub(r"[][]", "", title)
+
+
 def links_in(line: str) -> list[WrittenLink]:
     """The links and the file names in a line of markdown, from left to right."""
     links = []
@@ -110,7 +115,7 @@ class Move(Struct, frozen=True):
         start, end = written.target
         if written.link.style is LinkStyle.MARKDOWN:
             label = written.label.replace(_name(self.old), _name(self.new))
-            label = re.sub(r"[][]", "", self.title) if self.old_title and label == self.old_title else label
+            label = link_label(self.title) if self.old_title and label == self.old_title else label
             opening = line[written.whole[0] : start].replace(written.label, label, 1)
             target = line[start:end] if self.old == self.new else link_target(self.new, source)
             return line[: written.whole[0]] + opening + target + line[end:]

@@ -58,11 +58,8 @@ def remember(vault: Vault, draft: Draft, text: str) -> str:
     agent = vault.layout.agent
     if not (wanted := agent.file_for_facts):
         title = plain_text(text)
-        title = (
-            title
-            if len(title) <= _LONGEST_TITLE
-            else " ".join(title.split()[:_TITLE_WORDS])[:_LONGEST_TITLE].rstrip(".,;:")
-        )
+        if len(title) > _LONGEST_TITLE:
+            title = " ".join(title.split()[:_TITLE_WORDS])[:_LONGEST_TITLE].rstrip(".,;:")
         return add_note(vault, draft, title, text)
     path = next((path for path in vault.documents if path.lower() == wanted.lower()), wanted)
     now = draft.parsed(path, draft.data(path) or b"")

@@ -34,6 +34,7 @@ class Head(QWidget):
         layout.setContentsMargins(SIZES.margin, 10, SIZES.margin, SIZES.gap)
 
     def show_note(self, path: str, title: str, use: str, choices: list[Choice]) -> None:
+        title = title or path.rpartition("/")[2]
         self.path.setText(path)
         self.path.setToolTip(span("", path))
         for part, text in ((self.title, shorten(title, _LONGEST_TITLE)), (self.use, use)):

@@ -332,7 +332,7 @@ class ReaderPanel(Panel):
         if source:
             choices = [Choice("Save", self.save, is_primary=True), Choice("Cancel", self._cancel)]
             title = extract.title if extract.place.file == source.path else ""
-            head.show_note(source.path, title or source.path.rpartition("/")[2], "", choices)
+            head.show_note(source.path, title, "", choices)
             head.say(_CHANGED_MEANWHILE * (head.note.text() == _CHANGED_MEANWHILE))
             return
         path, is_past = extract.place.file, self.state.place.has_graph and self.state.revision_step is not None
@@ -343,8 +343,7 @@ class ReaderPanel(Panel):
             if extract.as_of and extract.blocks:
                 save_as = partial(save_version, self, self.state, extract.place)
                 choices.append(Choice("Save this version as…", save_as, is_rare=True))
-            title = extract.title or path.rpartition("/")[2]
-            head.show_note(path, title, use_text(extract.use) if extract.use else "", choices)
+            head.show_note(path, extract.title, use_text(extract.use) if extract.use else "", choices)
         if lines := extract.unloaded:
             cut = f"Shaded lines ({lines.first:,}–{lines.last:,}) never reach the agent: {lines.reason}."
             head.say(f"{cut} {_IS_TODAYS}" if is_past else cut, is_caution=True)
