@@ -13,6 +13,7 @@ from pmm_desktop.agents.claude_code import ClaudeCode
 from pmm_desktop.agents.cline import Cline
 from pmm_desktop.agents.codex import Codex
 from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.gemini import Gemini
 from pmm_desktop.agents.hermes import Hermes
 from pmm_desktop.agents.letta import Letta
 from pmm_desktop.agents.limits import with_edits
@@ -28,8 +29,10 @@ from pmm_desktop.storage.preferences import LoadProfile, Preferences
 
 #: If several agents fit a vault equally well, the first in this list is chosen.
 AGENTS: tuple[type[Agent], ...] = (
-    Pmm, Hermes, Codex, OpenClaw, Letta, Cline, Serena, ClaudeCode, Logseq, BasicMemory, Obsidian, Notes,
+    Pmm, Gemini, Hermes, Codex, Letta, OpenClaw, Cline, Serena, ClaudeCode, Logseq, BasicMemory, Obsidian, Notes,
 )  # fmt: skip
+#: If several agents work in a project, the first in this list is its main one.
+CODING_AGENTS: tuple[type[Agent], ...] = (ClaudeCode, Gemini, Hermes, Codex)
 BY_ID = {agent.id: agent for agent in AGENTS}
 
 DEFAULT_PROFILES = tuple(agent.default_profile for agent in AGENTS if agent.default_profile)
@@ -62,6 +65,20 @@ def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[A
     return possible[0]
 
 
+def working_in(project: Path) -> list[type[Agent]]:
+    """Return the coding agents that work in a folder, the main one first. If none surely does, return the likeliest."""
+    fits = {agent: agent.works_in(project) for agent in CODING_AGENTS}
+    sure = [agent for agent, fit in fits.items() if fit is Fit.SURE]
+    return sure or [agent for agent, fit in fits.items() if fit][:1]
+
+
+def memories_of(project: Path) -> list[KnownVault]:
+    """Return the agents' memory folders for a project. The first is the project's main vault."""
+    kinds: tuple[type[Agent], ...] = (*CODING_AGENTS, Serena, Cline)
+    found = ((agent, agent.memory_of(project)) for agent in kinds)
+    return [KnownVault(agent, folder.resolve()) for agent, folder in found if folder]
+
+
 def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent:
     """Return an instance of the agent class `kind` for a vault, with the user's edits to its load limits applied.
 
@@ -69,7 +86,9 @@ def set_up(kind: type[Agent], folder: Folder, preferences: Preferences) -> Agent
     """
     agent, edited = kind.at(folder), {profile.name: profile for profile in load_profiles(preferences)}
     if isinstance(agent, Pmm):
-        return replace(agent, host=set_up(recognise(folder, (OpenClaw, ClaudeCode, Notes)), folder, preferences))
+        host = recognise(folder, (OpenClaw, ClaudeCode, Notes))
+        host = ClaudeCode if host is Notes and ClaudeCode.works_in(folder.root) else host
+        return replace(agent, host=set_up(host, folder, preferences))
     for default in DEFAULT_PROFILES:
         own = edited.pop(default.name)
         if agent.profile and default is kind.default_profile:

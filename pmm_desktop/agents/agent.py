@@ -1,23 +1,27 @@
 """The base class that describes how an agent keeps its memory. Its defaults suit a plain folder of notes."""
 
+import os
 import re
 from collections.abc import Collection, Mapping
 from enum import Enum, IntEnum, StrEnum, auto
 from fnmatch import translate
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import ClassVar, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.agents.folder import Folder, ReadText
+from pmm_desktop.agents.gathering import SourceList
 from pmm_desktop.agents.limits import Allowance, Cap, Unloaded
 from pmm_desktop.agents.naming import folder_name
+from pmm_desktop.agents.source import Loads, Place, Source
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.entry import Dialect, Entry
 
 #: The day on which the agents' limits were last checked against their sources.
-CHECKED = "2026-12-26"
+CHECKED = "2027-01-02"
 #: The folder, among an agent's notes, of those that the user has put away.
 ARCHIVE = "archive"
 #: Matches the paths of skills and templates, which were installed or kept for copying, and never learned.
@@ -90,21 +94,32 @@ class Stranding(Struct, frozen=True):
     place: Path | None = None
 
 
+def is_outside(path: str) -> bool:
+    """Whether a vault path names a source that is not one of the vault's own notes. Such a path is absolute."""
+    return os.path.isabs(path)
+
+
 def is_stock(path: str) -> bool:
     """Whether a file is a skill (reusable instructions for an agent) or a template, judging by its path."""
-    return bool(_STOCK.search(path.lower()))
+    return not is_outside(path) and bool(_STOCK.search(path.lower()))
 
 
-class Agent(Struct, frozen=True):
+class Agent(Struct, frozen=True, dict=True):
     """Describes how one kind of agent keeps its memory. An instance holds that agent's settings for one vault.
 
-    A `path` is relative to the vault. A start-up file is one that the agent loads at the start of every session.
+    A `path` is relative to the vault, or absolute for a file outside it. A start-up file is one that the agent loads
+    at the start of every session.
     """
 
     #: The folders of the vault that hold memory, deepest first. Each is empty or ends with a slash.
     folders: tuple[str, ...] = ("",)
     #: The files that the agent loads from each of those folders and their limits, as configured for this vault.
     profile: LoadProfile | None = None
+    #: What `gather` found: the files that the agent is given, in its order, and the places of such files.
+    sources: tuple[Source, ...] = ()
+    source_places: tuple[Place, ...] = ()
+    #: The folders for text that is moved out of the project's instruction files, and out of the global ones.
+    reference_folders: tuple[str, str] = ("", "")
 
     #: The agent's identifier in JSON output and in the preferences.
     id: ClassVar[str]
@@ -114,7 +129,14 @@ class Agent(Struct, frozen=True):
     #: Lower-case globs for the files that the agent generates, relative to one of `folders`.
     generated: ClassVar[tuple[str, ...]] = ()
     #: In a code project, the one folder that is read.
-    own_folder: ClassVar[str] = ""
+    folder_in_project: ClassVar[str] = ""
+    #: Whether the agent works in any project, and reads instruction files there.
+    is_coding_agent: ClassVar[bool] = False
+    #: Whether a coding agent may work in the same folder.
+    admits_others: ClassVar[bool] = True
+    #: The agent's tokens for each one of OpenAI's o200k vocabulary, and how that is known.
+    token_ratio: ClassVar[float] = 1
+    token_method: ClassVar[str] = "Estimated for OpenAI's o200k vocabulary."
     #: Whether the agent finds its other files only through its index file.
     follows_index: ClassVar[bool] = False
     #: Whether the notes are mostly written by a person, who may repeat a line on purpose.
@@ -188,6 +210,31 @@ class Agent(Struct, frozen=True):
         return []
 
     @classmethod
+    def own_folder(cls, home: Path) -> Path | None:
+        """Return the folder of a coding agent's settings, such as ~/.claude."""
+        return None
+
+    @classmethod
+    def global_file(cls, home: Path) -> Path | None:
+        """Return the instruction file that the agent is given in every project. It may not exist."""
+        return None
+
+    @classmethod
+    def global_vault(cls, home: Path) -> Path | None:
+        """Return the root of the vault that records the files of every project."""
+        return cls.own_folder(home)
+
+    @classmethod
+    def works_in(cls, project: Path) -> Fit:
+        """Return how certain it is that the agent works in a folder, by the instruction files and its own records."""
+        return Fit.NONE
+
+    @classmethod
+    def memory_of(cls, project: Path) -> Path | None:
+        """Return the folder of the agent's memory of a project, if it exists."""
+        return None
+
+    @classmethod
     def stranding(cls, root: Path) -> Stranding | None:
         """Return a `Stranding` if the vault at `root` is the memory of a project whose folder is gone, or else None."""
         return None
@@ -232,6 +279,29 @@ class Agent(Struct, frozen=True):
         """Return the folder that the agent works in when it uses the vault at `root`. None if unknown or not fixed."""
         return root
 
+    def project_folder(self, root: Path) -> Path | None:
+        """Return the folder whose instruction files the agent is given."""
+        return self.work_folder(root)
+
+    def gather(self, found: SourceList) -> None:
+        """Add the files that the agent is given to `found`, in the agent's order. Its other notes are left out."""
+        for path in self.start_files(found.folder.paths):
+            found.add(found.folder.root / path, Loads.START, "Loaded at every start")
+
+    def with_sources(self, sources: tuple[Source, ...], places: tuple[Place, ...], found: SourceList) -> Self:
+        folders, references = (*found.memories, *self.folders), found.reference_folders
+        return replace(self, sources=sources, source_places=places, folders=folders, reference_folders=references)
+
+    def start_files(self, paths: Collection[str]) -> list[str]:
+        """Return the paths that the agent's load profile names, in its order."""
+        ranked = [(rank, path) for path in paths if (rank := self.load_order(path)) is not None]
+        return [path for _, path in sorted(ranked)]
+
+    @cached_property
+    def source_at(self) -> dict[str, Source]:
+        """The sources that the app reads, by path."""
+        return {source.path: source for source in self.sources if source.path}
+
     def transcript_folders(self, root: Path) -> list[Path]:
         """Return the folders for the transcripts of the agent's work on a vault, whether or not they exist."""
         return []
@@ -243,7 +313,7 @@ class Agent(Struct, frozen=True):
     def inside(self, path: str) -> str:
         """Return a file's lower-case path relative to the memory folder that contains it, or "" if none does."""
         for folder in self.folders:
-            if path.startswith(folder):
+            if path.startswith(folder) and (folder or not is_outside(path)):
                 return path[len(folder) :].lower()
         return ""
 
@@ -255,7 +325,10 @@ class Agent(Struct, frozen=True):
         return bool(self.generated and _matcher(self.generated).match(self.inside(path)))
 
     def is_loaded(self, path: str) -> bool:
-        return self._load_order(path) is not None
+        if source := self.source_at.get(path):
+            is_listed = source.loads is Loads.ON_DEMAND and self.load_order(path) is not None
+            return (source.loads is Loads.START and not source.listing) or (is_listed and self.is_index(path))
+        return self.load_order(path) is not None
 
     def is_memory(self, path: str) -> bool:
         """Return whether a file holds the agent's own notes, rather than reference material.
@@ -266,7 +339,15 @@ class Agent(Struct, frozen=True):
 
     def folder_for_notes(self, path: str) -> str:
         """Return the folder in which to put text moved out of the start-up file `path`, so that the agent finds it."""
-        return next((folder for folder in self.folders if path.startswith(folder)), "")
+        source = self.source_at.get(path)
+        if source and any(self.reference_folders) and not self.is_index(path) and not self._is_topic(path):
+            return self.reference_folders[source.is_shared] or max(self.reference_folders)
+        holders = (folder for folder in self.folders if path.startswith(folder))
+        return next(holders, "" if self.folders else next(filter(None, self.reference_folders), ""))
+
+    def _is_topic(self, path: str) -> bool:
+        """Whether a source is one of the agent's own notes, and no instruction file."""
+        return bool(self.inside(path)) and (not self.is_loaded(path) or self.load_order(path) is not None)
 
     @property
     def folder_for_new_notes(self) -> str:
@@ -276,14 +357,16 @@ class Agent(Struct, frozen=True):
     @property
     def file_for_facts(self) -> str:
         """The file to which to add a fact that the user dictates. Empty if each fact gets a note of its own."""
-        return ""
+        given = [source for source in self.source_at.values() if source.loads is Loads.START and not source.importer]
+        own = [source for source in given if not source.keeper] or given
+        return own[0].path if own and not self.folders else ""
 
     def new_note(self, title: str, text: str) -> str:
         """Return the content of a new note, as the agent would write it."""
         return f"# {title}\n\n{text}".rstrip() + "\n"
 
     def is_archived(self, path: str) -> bool:
-        return ARCHIVE in path.lower().split("/")[:-1]
+        return ARCHIVE in (self.inside(path) if is_outside(path) else path.lower()).split("/")[:-1]
 
     def cap(self, path: str, profile: LoadProfile, characters: int, wording: str) -> Cap:
         """Return how the agent truncates a file that it loads at start. `wording` describes the limit to the user."""
@@ -300,22 +383,27 @@ class Agent(Struct, frozen=True):
 
     def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
         """Map each start-up file's path to its lines and the agent's size limits on it, in loading order."""
-        if not (profile := self.profile):
-            return {}
-        found, left = {}, profile.total_characters
-        for _, path in sorted((order, path) for path in paths if (order := self._load_order(path)) is not None):
+        found, profile = {}, self.profile or LoadProfile(self.name, CHECKED, ())
+        left = profile.total_characters
+        for path in filter(self.is_loaded, self.start_files(paths)):
             lines = self.counted_lines(read(path))
-            size = len("\n".join(lines.values()))
+            text = "\n".join(lines.values())
+            size = self.cap(path, profile, 0, "").size_of(text)
             most, wording = profile.max_characters or size, f"{profile.max_characters:,} characters of a file"
             if profile.total_characters and (left < most or not profile.max_characters):
                 most, wording = left, f"{profile.total_characters:,} characters of its start-up files in all"
             cap = self.cap(path, profile, most, wording)
-            left -= min(cap.characters, size)
-            is_capped = bool(profile.max_characters or profile.total_characters) or cap.characters < size
+            left -= min(cap.size, size)
+            is_capped = bool(profile.max_characters or profile.total_characters) or cap.size < size
             found[path] = Allowance(lines, profile, cap if is_capped else None)
+        for path, source in self.source_at.items():
+            if source.cap and source.loads is Loads.START and path in paths and not (path in found and found[path].cap):
+                limits = profile if path in found else LoadProfile(self.name, CHECKED, ())
+                found[path] = Allowance(self.counted_lines(read(path)), limits, source.cap)
         return found
 
-    def _load_order(self, path: str) -> int | None:
+    def load_order(self, path: str) -> int | None:
+        """Return a start-up file's rank in the load profile, or None if the profile doesn't name the file."""
         found = _matcher(self.profile.files).match(self.inside(path)) if self.profile else None
         return found.lastindex if found else None
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Agent, Fit
-from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.folder import Folder, from_environment
 from pmm_desktop.text.parsing.entry import Dialect
 
 #: Static sites have permalinks too, but no types beside them.
@@ -31,6 +31,7 @@ class _Config(Struct):
 class BasicMemory(Agent, frozen=True):
     id = "basic-memory"
     name = "basic-memory"
+    path_variables = ("BASIC_MEMORY_CONFIG_DIR",)
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
@@ -38,8 +39,11 @@ class BasicMemory(Agent, frozen=True):
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
-        config = Folder(home).config(home / ".basic-memory" / "config.json", _Config) or _Config()
-        paths = (project if isinstance(project, str) else project.path for project in config.projects.values())
+        usual = home / ".basic-memory", from_environment("XDG_CONFIG_HOME", home / ".config") / cls.id
+        folders = (from_environment("BASIC_MEMORY_CONFIG_DIR", folder) for folder in usual)
+        configs = filter(None, (Folder(home).config(folder / "config.json", _Config) for folder in folders))
+        projects = (project for config in configs for project in config.projects.values())
+        paths = (project if isinstance(project, str) else project.path for project in projects)
         return [home / cls.id, *map(Path, filter(None, paths))]
 
     @property

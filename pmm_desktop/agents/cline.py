@@ -34,6 +34,10 @@ class Cline(Agent, frozen=True):
     def places_in(cls, project: Path) -> list[Path]:
         return [project / "memory-bank"]
 
+    @classmethod
+    def memory_of(cls, project: Path) -> Path | None:
+        return next(filter(Path.is_dir, cls.places_in(project)), None)
+
     def is_temporary(self, path: str, entry: Entry) -> bool:
         return self.inside(path) in ("activecontext.md", "progress.md")
 

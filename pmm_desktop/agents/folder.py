@@ -18,6 +18,7 @@ T = TypeVar("T")
 ReadText = Callable[[str], str]
 #: About this many notes are sampled to recognise a format by its text.
 _SAMPLE = 24
+_DECODERS: dict[str, Callable[[str], object]] = {".yaml": msgspec.yaml.decode, ".toml": msgspec.toml.decode}
 
 
 class Folder:
@@ -28,6 +29,11 @@ class Folder:
         self.consulted: set[Path] = set()
         self.problems: list[Problem] = []
         self._read = read
+        #: Whether a markdown file, in the vault or not, is not protected. The caller sets this and the next two.
+        self.may_read: Callable[[Path], bool] = lambda _: False
+        self.read_anywhere: Callable[[Path], str] = lambda _: ""
+        #: The URIs of the outside files that the user has added to the vault.
+        self.added_files: Collection[str] = ()
 
     def find(self, path: str) -> str:
         """Return the real spelling of a markdown file's path, given in any letter case, or "" if it is missing."""
@@ -44,6 +50,11 @@ class Folder:
         self.consulted.add(self.root / found)
         return self._read(found)
 
+    def read_at(self, location: Path) -> str:
+        """Return the text of a markdown file that may lie anywhere, or "" if it is missing or protected."""
+        self.consulted.add(location)
+        return self.read_anywhere(location) if self.may_read(location) else ""
+
     def share_with(self, has_habit: Callable[[str], object]) -> float:
         """Estimate from a sample the fraction of notes for which `has_habit(text)` is true."""
         return sum(bool(has_habit(text)) for text in self._sample) / max(1, len(self._sample))
@@ -57,7 +68,7 @@ class Folder:
         return f"/{'/'.join(names)}/" in f"{self.root.as_posix()}/"
 
     def config(self, location: Path, shape: type[T]) -> T | None:
-        """Parse a YAML or JSON5 file into the type `shape`. Return None if the file is missing or invalid.
+        """Parse a YAML, TOML or JSON5 file into the type `shape`. Return None if the file is missing or invalid.
 
         An invalid file adds to `problems`, in words that never quote the file, since it may hold credentials.
         """
@@ -66,7 +77,7 @@ class Folder:
             if location.is_file() and location.resolve().suffix.lower() != ".md":
                 import pyjson5  # Most vaults have no such file.
 
-                decode = msgspec.yaml.decode if location.suffix == ".yaml" else pyjson5.decode
+                decode = _DECODERS.get(location.suffix, pyjson5.decode)
                 try:
                     return msgspec.convert(decode(to_text(location.read_bytes())), shape)
                 except (pyjson5.Json5Exception, msgspec.DecodeError):
@@ -92,3 +103,14 @@ def folder_of(path: str) -> str:
 
 def from_environment(variable: str, default: Path) -> Path:
     return Path(os.path.expanduser(os.environ.get(variable) or default))
+
+
+def system_root() -> Path:
+    """The folder that stands for `/` where an agent's system-wide files are looked for. Tests set another."""
+    return from_environment("PMM_DESKTOP_SYSTEM_ROOT", Path(Path.home().anchor))
+
+
+def folders_down_to(folder: Path) -> list[Path]:
+    """Return the folders from the system's root down to `folder`."""
+    above = system_root().resolve().parents if folder.is_relative_to(system_root().resolve()) else ()
+    return [other for other in (*reversed(folder.parents), folder) if other not in above]

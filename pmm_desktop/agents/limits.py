@@ -24,13 +24,23 @@ class Unloaded(Struct, frozen=True):
 
 
 class Cap(Struct, frozen=True):
-    """A limit on the characters that an agent loads of a file. Of a longer file, it loads only the start and end."""
+    """A limit on how much an agent loads of a file. Of a longer file, it loads only the start and end."""
 
-    characters: int
+    size: int
     head_percent: int
     tail_percent: int
     #: The limit in words, to follow "loads only" in a sentence.
     wording: str
+    #: The size counts this encoding's units: characters, JavaScript's "utf-16-le" units, or "utf-8" bytes.
+    encoding: str = "utf-32-le"
+
+    def size_of(self, text: str) -> int:
+        return len(text.encode(self.encoding, "replace")) // len(" ".encode(self.encoding))
+
+    def characters_in(self, text: str, percent: int) -> int:
+        """Return how many characters from the start of `text` fit in this percentage of the limit."""
+        room = self.size * percent // 100 * len(" ".encode(self.encoding))
+        return len(text.encode(self.encoding, "replace")[:room].decode(self.encoding, "ignore"))
 
 
 class Unit(StrEnum):
@@ -74,12 +84,22 @@ class Allowance(Struct, frozen=True):
     def usage(self) -> Usage:
         """The file's size against its tightest limit, which may be in characters, lines or bytes."""
         text = "\n".join(self.lines.values())
+        capped = Usage(len(text), self.most_written, Unit.CHARACTERS)
+        if cap := self.cap:
+            capped = Usage(cap.size_of(text), cap.size, Unit.BYTES if cap.encoding == "utf-8" else Unit.CHARACTERS)
         usages = [
-            Usage(len(text), self.cap.characters if self.cap else self.most_written, Unit.CHARACTERS),
+            capped,
             Usage(len(self.lines), self.profile.max_lines or None, Unit.LINES),
             Usage(len(text.encode()), self.profile.max_bytes or None, Unit.BYTES),
         ]
         return max(usages, key=lambda usage: (usage.limit is not None, usage.share))
+
+    @property
+    def given_text(self) -> str:
+        """The part of the file that the agent is given."""
+        text = "\n".join(self.lines.values())
+        cut = min(_cuts(text, self.profile, self.cap), default=None)
+        return text[: cut.start] + text[cut.end + 1 :] if cut else text
 
     @property
     def unloaded(self) -> Unloaded | None:
@@ -101,7 +121,7 @@ def total_of(allowances: Iterable[Allowance]) -> Usage | None:
     """Return the total characters loaded from start-up files, and the limit on that total. None if it has no limit."""
     capped = [(file, file.cap) for file in allowances if file.cap]
     limit = capped[0][0].profile.total_characters if capped else 0
-    used = sum(min(cap.characters, len("\n".join(file.lines.values()))) for file, cap in capped)
+    used = sum(min(cap.size, cap.size_of("\n".join(file.lines.values()))) for file, cap in capped)
     return Usage(used, limit, Unit.CHARACTERS) if limit else None
 
 
@@ -118,6 +138,6 @@ def _cuts(text: str, profile: LoadProfile, cap: Cap | None) -> Iterator[_Cut]:
     if 0 < profile.max_bytes < len(data):
         kept = data[: profile.max_bytes].decode(errors="ignore")
         yield _Cut(len(kept), len(text), f"the first {profile.max_bytes / 1000:g} KB")
-    if cap and cap.characters < len(text):
-        head, tail = (cap.characters * percent // 100 for percent in (cap.head_percent, cap.tail_percent))
+    if cap and cap.size < cap.size_of(text):
+        head, tail = cap.characters_in(text, cap.head_percent), cap.characters_in(text[::-1], cap.tail_percent)
         yield _Cut(head, len(text) - tail - 1, cap.wording)

@@ -10,10 +10,12 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import CHECKED, Agent, Concern, Fit, Retention
 from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.gathering import SourceList
 from pmm_desktop.agents.journals import Journals
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.naming import STATED_NAME, stated_name
 from pmm_desktop.agents.openclaw_config import CONFIG_FILE, Setup, setup_for, setups, state_folders
+from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.entry import Entry
 
@@ -44,12 +46,18 @@ _FILES_FOR = {
 
 class OpenClaw(Agent, frozen=True):
     is_wiki: bool = False
+    #: See `Setup`.
+    gives_files: bool = True
+    runs_on_codex: bool = False
 
     id = "openclaw"
     name = _PROFILE.name
     default_profile = _PROFILE
     generated = ("dreams.md",)
-    path_variables = ("OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_WORKSPACE_DIR", "WORKSPACE_DIR")
+    admits_others = False
+    path_variables = (
+        "OPENCLAW_HOME", "OPENCLAW_STATE_DIR", "OPENCLAW_CONFIG_PATH", "OPENCLAW_WORKSPACE_DIR", "WORKSPACE_DIR"
+    )  # fmt: skip
     root_marks = ("SOUL.md",)
     config_files = (CONFIG_FILE,)
     identity_files = (
@@ -81,7 +89,8 @@ class OpenClaw(Agent, frozen=True):
         setup = setup_for(folder) or Setup(folder.root)
         most = setup.max_characters or _PROFILE.max_characters
         total = setup.total_characters or _PROFILE.total_characters
-        return cls(profile=replace(_PROFILE, max_characters=most, total_characters=total))
+        profile = replace(_PROFILE, max_characters=most, total_characters=total)
+        return cls(profile=profile, gives_files=setup.gives_files, runs_on_codex=setup.runs_on_codex)
 
     @classmethod
     def places(cls, home: Path) -> list[Path]:
@@ -101,6 +110,22 @@ class OpenClaw(Agent, frozen=True):
     @classmethod
     def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
         return ["openclaw", "mcp", "set", name, json.dumps({"command": command[0], "args": command[1:]})]
+
+    def gather(self, found: SourceList) -> None:
+        root = found.folder.root
+        for path in self.start_files(found.folder.paths):
+            if not self.gives_files:
+                found.add(root / path, Loads.NEVER, 'contextInjection is "never"')
+            elif self.runs_on_codex and self.is_index(path):
+                found.add(root / path, Loads.ON_DEMAND, "On the Codex runtime, it is searched")
+            else:
+                found.add(root / path, Loads.START, "Loaded at every start")
+        if not self.is_wiki:
+            found.add_skills([root / "skills", root / ".agents" / "skills", state_folders(Path.home())[0] / "skills"])
+            found.add(root / "HEARTBEAT.md", Loads.ON_DEMAND, "At each heartbeat")
+
+    def is_loaded(self, path: str) -> bool:
+        return super().is_loaded(path) and not (self.runs_on_codex and self.is_index(path))
 
     def transcript_folders(self, root: Path) -> list[Path]:
         """Return the transcript folders: `agents` beside the vault if it exists, or else OpenClaw's usual ones."""

@@ -23,6 +23,17 @@ class _Identity(Struct):
     name: str = ""
 
 
+class _Runtime(Struct):
+    id: str = ""
+
+
+class _Model(Struct, rename="camel"):
+    """A choice of model, which has `primary`, or the settings of one model or provider."""
+
+    primary: str = ""
+    agent_runtime: _Runtime | None = None
+
+
 class _Entry(Struct, rename="camel"):
     id: str = "main"
     name: str = ""
@@ -30,6 +41,10 @@ class _Entry(Struct, rename="camel"):
     workspace: str | None = None
     bootstrap_max_chars: float = 0
     bootstrap_total_max_chars: float = 0
+    context_injection: str = ""
+    agent_runtime: _Runtime | None = None
+    model: str | _Model | None = None
+    models: dict[str, _Model | None] = {}
 
 
 class _Agents(Struct):
@@ -43,7 +58,7 @@ class _Config(Struct):
     agents: _Agents | None = None
 
 
-_KEYS = {field.encode_name for shape in (_Config, _Agents, _Entry, _Identity) for field in fields(shape)}
+_KEYS = {field.encode_name for shape in (_Config, _Agents, _Entry, _Identity, _Model) for field in fields(shape)}
 
 
 class Setup(Struct, frozen=True):
@@ -54,9 +69,13 @@ class Setup(Struct, frozen=True):
     max_characters: int = 0
     total_characters: int = 0
     id: str = ""
+    #: False if `contextInjection` is "never".
+    gives_files: bool = True
+    runs_on_codex: bool = False
 
 
-def state_folders(home: Path) -> list[Path]:
+def state_folders(user_home: Path) -> list[Path]:
+    home = from_environment("OPENCLAW_HOME", user_home)
     return [from_environment("OPENCLAW_STATE_DIR", home / ".openclaw"), *sorted(home.glob(".openclaw-*"))]
 
 
@@ -79,7 +98,9 @@ def setups(folder: Folder, state: Path) -> list[Setup]:
     def setup(workspace: Path, entry: _Entry, key: str) -> Setup:
         per_file = max(entry.bootstrap_max_chars, 0) or max(defaults.bootstrap_max_chars, 0)
         total = max(entry.bootstrap_total_max_chars, 0) or max(defaults.bootstrap_total_max_chars, 0)
-        return Setup(workspace, (entry.identity and entry.identity.name) or entry.name, int(per_file), int(total), key)
+        name = (entry.identity and entry.identity.name) or entry.name
+        gives_files = (entry.context_injection or defaults.context_injection) != "never"
+        return Setup(workspace, name, int(per_file), int(total), key, gives_files, _runtime(entry, defaults) == "codex")
 
     found = [setup(own, entry, key) for key, entry in entries.items() if (own := _path(entry.workspace))]
     for key, entry in entries.items():
@@ -108,6 +129,13 @@ def workspace_of(agent_id: str, state: Path) -> Path:
     return next((folder for folder in configured if call_with_timeout(os.path.isdir, folder)), [*configured, usual][0])
 
 
+def _runtime(entry: _Entry, defaults: _Entry) -> str:
+    """The id of the runtime that is set for an agent's model or, failing that, for the agent."""
+    model = entry.model or defaults.model or ""
+    settings = (one.models.get(model if isinstance(model, str) else model.primary) for one in (entry, defaults))
+    return next((one.agent_runtime.id for one in (*settings, entry, defaults) if one and one.agent_runtime), "")
+
+
 def _config(folder: Folder, location: Path) -> _Config | None:
     try:
         return msgspec.convert(_with_includes(folder, folder.config(location, object), (location,)), _Config | None)
@@ -122,11 +150,14 @@ def _with_includes(folder: Folder, value: object, chain: tuple[Path, ...], key: 
     `chain` is the stack of files being included. The last of them contains `value`.
     """
     if isinstance(value, list):
-        return [_with_includes(folder, item, chain) for item in value]
+        return [_with_includes(folder, item, chain, key) for item in value]
     if not isinstance(value, dict):
         return value
-    # Other keys hold credentials, so the files that they include are never opened. The user names those in "entries".
-    wanted = (name for name in value if name in _KEYS or (key == "entries" and name != _INCLUDE))
+    # Other keys hold credentials, so the files that they include are never opened. The user names those in these two.
+    is_named = key in ("entries", "models")
+    wanted = (
+        name for name in value if (name in _KEYS and (key or name == "agents")) or (is_named and name != _INCLUDE)
+    )
     own = {name: _with_includes(folder, value[name], chain, name) for name in wanted}
     names = written if isinstance(written := value.get(_INCLUDE, []), list) else [written]
     included = [part for name in names if (part := _included(folder, str(name), chain, key)) is not None]
@@ -154,4 +185,6 @@ def _real(folder: Path) -> Path:
 
 
 def _path(written: str | None) -> Path | None:
+    if written and (home := os.environ.get("OPENCLAW_HOME")) and written.startswith("~/"):
+        written = home + written[1:]
     return Path(os.path.expanduser(written)) if written else None

@@ -5,12 +5,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Self
 
-from pmm_desktop.agents.agent import Agent, Concern, Fit, Retention
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import Agent, Concern, Fit, Retention, is_outside
 from pmm_desktop.agents.claude_code import ClaudeCode
 from pmm_desktop.agents.folder import Folder, ReadText
+from pmm_desktop.agents.gathering import SourceList
 from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, read_config
+from pmm_desktop.agents.source import Loads, Place, Source
 from pmm_desktop.text.dates import leading_date
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Dialect, Entry
 
@@ -72,7 +76,7 @@ class Pmm(Agent, frozen=True):
 
     id = "pmm"
     name = "Poor Man's Memory"
-    own_folder = FOLDER
+    folder_in_project = FOLDER
     root_marks = (FOLDER,)
     files_for = _FILES_FOR
 
@@ -118,6 +122,21 @@ class Pmm(Agent, frozen=True):
         """
         return None
 
+    def project_folder(self, root: Path) -> Path | None:
+        return root
+
+    def gather(self, found: SourceList) -> None:
+        """Add PMM's own files, after those of the agent that it runs in."""
+        self.host.gather(found)
+        for path in filter(self.dialect, found.folder.paths):
+            if self.dialect(path) in self.not_loaded:
+                found.add(found.folder.root / path, Loads.ON_DEMAND, "config.md leaves it out at the start")
+            else:
+                found.add(found.folder.root / path, Loads.START, "Loaded by PMM at every start")
+
+    def with_sources(self, sources: tuple[Source, ...], places: tuple[Place, ...], found: SourceList) -> Self:
+        return replace(self, sources=sources, source_places=places, host=self.host.with_sources(sources, places, found))
+
     def transcript_folders(self, root: Path) -> list[Path]:
         return (ClaudeCode() if isinstance(self.host, Notes) else self.host).transcript_folders(root)
 
@@ -134,7 +153,7 @@ class Pmm(Agent, frozen=True):
         return self.is_index(path) or path.lower().startswith(f"{FOLDER}/")
 
     def folder_for_notes(self, path: str) -> str:
-        return f"{FOLDER}/"
+        return self.host.folder_for_notes(path) if is_outside(path) else f"{FOLDER}/"
 
     @property
     def file_for_facts(self) -> str:

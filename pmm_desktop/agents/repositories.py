@@ -1,6 +1,6 @@
 """Find the git repository that a working folder belongs to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +8,13 @@ from pathlib import Path
 def checkout_among(folders: Iterable[Path]) -> Path | None:
     """Return the first of `folders` that is the top of a git repository or worktree."""
     return next((folder for folder in folders if (folder / ".git").exists()), None)
+
+
+def folders_from_top(folder: Path, marks: Sequence[str] = (".git",)) -> list[Path]:
+    """Return the folders from the nearest one that has any of `marks` down to `folder`, or else `folder` alone."""
+    upwards = [folder, *folder.parents]
+    top = next((at for at, above in enumerate(upwards) if any((above / mark).exists() for mark in marks)), 0)
+    return upwards[top::-1]
 
 
 def main_checkout(checkout: Path) -> Path:

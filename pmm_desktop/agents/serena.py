@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Agent, Fit
-from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.folder import Folder, from_environment
 
 _REFERENCE = re.compile(r"(?<![\w-])mem:[a-z]")
 _LEAST_SHARE = 0.25
@@ -22,6 +22,7 @@ class Serena(Agent, frozen=True):
     id = "serena"
     name = "Serena"
     root_marks = (".serena",)
+    path_variables = ("SERENA_HOME",)
 
     @classmethod
     def fit(cls, folder: Folder) -> Fit:
@@ -36,9 +37,17 @@ class Serena(Agent, frozen=True):
         return (own,) if folder.has(own) else ()
 
     @classmethod
+    def places(cls, home: Path) -> list[Path]:
+        return [_own_folder(home) / "memories" / "global"]
+
+    @classmethod
+    def memory_of(cls, project: Path) -> Path | None:
+        return next(filter(Path.is_dir, cls.places_in(project)), None)
+
+    @classmethod
     def projects(cls, home: Path) -> list[Path]:
         try:
-            config = msgspec.yaml.decode((home / ".serena" / "serena_config.yml").read_bytes(), type=_Config)
+            config = msgspec.yaml.decode((_own_folder(home) / "serena_config.yml").read_bytes(), type=_Config)
         except (OSError, msgspec.DecodeError):
             return []
         return [Path(os.path.expanduser(project)) for project in config.projects or ()]
@@ -48,4 +57,9 @@ class Serena(Agent, frozen=True):
         return [project / ".serena" / "memories"]
 
     def work_folder(self, root: Path) -> Path | None:
-        return next((folder.parent for folder in (root, *root.parents) if folder.name == ".serena"), root)
+        project = next((folder.parent for folder in (root, *root.parents) if folder.name == ".serena"), root)
+        return None if project == Path.home().resolve() else project
+
+
+def _own_folder(home: Path) -> Path:
+    return from_environment("SERENA_HOME", home / ".serena")

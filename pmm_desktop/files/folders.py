@@ -15,7 +15,7 @@ class WatchedFolders(Struct, frozen=True):
     inside: Sequence[Path] = ()
     #: Folders with a repository's HEAD and references.
     git: Sequence[Path] = ()
-    #: Folders outside the vault with a config.md that protects its files, or with its agent's configuration.
+    #: Folders outside the vault with a config.md that protects its files, the agent's configuration or its sources.
     configs: Sequence[Path] = ()
     #: Folders of transcripts that are read, which are watched with their subfolders.
     transcripts: Sequence[Path] = ()

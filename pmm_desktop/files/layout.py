@@ -1,14 +1,17 @@
 """The rules for which of a vault's files the app reads, and each one's role. Today's rules apply to history too."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
 
 from pmm_desktop import agents
-from pmm_desktop.agents.agent import Agent, Role, is_stock
+from pmm_desktop.agents.agent import Agent, Role, is_outside, is_stock
+from pmm_desktop.agents.gathering import folder_text
 from pmm_desktop.agents.journals import TOP_FOLDERS, Journals
 from pmm_desktop.agents.notes import Notes
+from pmm_desktop.agents.source import Loads, Place, Source
 from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.text.parsing.declared_names import Names
@@ -22,19 +25,54 @@ _NEVER_READ = (
     ".git", "node_modules", ".venv", "venv", "site-packages", "__pycache__", ".tox", ".pytest_cache",
     ".vscode", ".idea", ".history", ".trash", ".trashes", ".stversions",
 )  # fmt: skip
+_USUAL_INNER_FOLDERS = ("rules/", ".claude/rules/")
 _SKIPPED_ENDINGS = tuple(f"/{folder}" for folder in (*_NEVER_READ, *agents.SKIPPED_FOLDERS))
 
 
-class Layout(Struct, frozen=True):
+class Layout(Struct, frozen=True, dict=True):
     root: Path
     agent: Agent = Notes()
-    #: Whether the vault is a code project, of which only the agent's own folder is read.
+    #: Whether the vault is a code project of PMM's, of which only the agent's own folder is scanned.
     is_code_project: bool = False
     #: The vault's display name: its agent's own name, or its project's.
     name: str = ""
     journals: Journals = Journals()
     #: The forgotten text, which is removed from every version of every file as it is read.
     redaction: Redaction = Redaction()
+    #: The folder that the agent works in, if it has one.
+    project: Path | None = None
+    #: Whether the root is not scanned at all, so that the vault has only its agents' sources.
+    has_only_sources: bool = False
+    #: The other agents that work in the project.
+    guests: tuple[Agent, ...] = ()
+
+    @property
+    def agents(self) -> tuple[Agent, ...]:
+        return self.agent, *self.guests
+
+    @cached_property
+    def outside(self) -> dict[str, Source]:
+        """The sources that the app reads and the scan of the root doesn't find, by their absolute paths."""
+        listed = (pair for agent in reversed(self.agents) for pair in agent.source_at.items())
+        return {path: source for path, source in listed if is_outside(path)}
+
+    @cached_property
+    def source_folders(self) -> list[str]:
+        """The outside folders that git's history is read in: those that hold a recorded source, and those above."""
+        places = (place for agent in self.agents for place in agent.source_places if not place.keeper)
+        ends = [path for path, source in self.outside.items() if not source.keeper]
+        # The last of a project's files may be deleted, and is still part of its history.
+        ends += [f"{place.folder}{inner}" for place in places if place.is_loaded for inner in _USUAL_INNER_FOLDERS]
+        return sorted({path[: at + 1] for path in ends for at, character in enumerate(path) if character == "/"})
+
+    def keeper_of(self, path: str) -> Path | None:
+        """Return the root of the vault that records and reports a file, if that is another vault."""
+        found = (self.outside.get(path) or self._place_of(path)) if is_outside(path) else None
+        return Path(found.keeper) if found and found.keeper else None
+
+    def records(self, path: str) -> bool:
+        """Return whether a file is part of this vault's snapshots and history."""
+        return self.covers(path) and not self.keeper_of(path)
 
     def enters(self, folder: str) -> bool:
         """Return whether the scan goes into `folder`, given that it has reached the folder's parent."""
@@ -51,34 +89,63 @@ class Layout(Struct, frozen=True):
         return self.is_own(path) or ("/" in path and bool(self.journal_date(path)))
 
     def covers(self, path: str) -> bool:
+        """Return whether the vault has the file at `path` whenever that exists."""
+        if is_outside(path):
+            return path in self.outside or bool(self._place_of(path))
+        return not self.has_only_sources and self.scans(path)
+
+    def scans(self, path: str) -> bool:
         """Return whether a scan would list `path` as a note: neither the file nor any folder above it is skipped."""
         above = (path[:at] for at, character in enumerate(path) if character == "/")
         return self.lists(path) and all(map(self.enters, above))
 
     def is_own(self, path: str) -> bool:
         """Return whether `path` is inside the agent's own folder, such as the `memory/` of a code project."""
-        return path.lower().startswith(f"{self.agent.own_folder}/")
+        return path.lower().startswith(f"{self.agent.folder_in_project}/")
 
     def role(self, path: str) -> Role:
         if self._is_generated(path):
             return Role.GENERATED
-        if self.agent.is_loaded(path):
+        if any(agent.is_loaded(path) for agent in self.agents):
             return Role.LOADED
+        if is_outside(path):
+            return self._role_outside(path)
         if self.journals.day_of(path):
             return Role.JOURNAL
-        return Role.MEMORY if self.agent.is_memory(path) and not is_stock(path) else Role.REFERENCE
+        source = self.agent.source_at.get(path)
+        is_rule = source is not None and bool(source.globs)
+        return Role.MEMORY if is_rule or (self.agent.is_memory(path) and not is_stock(path)) else Role.REFERENCE
 
     def journal_date(self, path: str) -> str:
         """Return the ISO date of a journal (a daily note), or "" if the file is no journal or is generated."""
-        day = self.journals.day_of(path)
+        day = "" if is_outside(path) else self.journals.day_of(path)
         return "" if day and self._is_generated(path) else day
 
     def resolver(self, names: Mapping[str, Names]) -> Resolver:
         """Return a resolver that finds the targets of links among the files in `names`."""
         return Resolver(names, display_name(self.root.name), agents.VAULT_FOLDER)
 
+    def _role_outside(self, path: str) -> Role:
+        if source := self.outside.get(path):
+            return Role.REFERENCE if source.loads is Loads.NEVER and not self.agent.inside(path) else Role.MEMORY
+        return Role.LOADED if (place := self._place_of(path)) and place.is_loaded else Role.MEMORY
+
+    def _place_of(self, path: str) -> Place | None:
+        place = next((place for agent in self.agents for place in agent.source_places if place.holds(path)), None)
+        inside = path.removeprefix(self._root_text)
+        if not place or (inside != path and self.covers(inside)):
+            return None
+        folders = path[len(place.folder) :].split("/")[:-1]
+        return None if ".." in folders or any(map(is_skipped, folders)) else place
+
+    @cached_property
+    def _root_text(self) -> str:
+        return folder_text(self.root)
+
     def _is_generated(self, path: str) -> bool:
-        return not agents.GENERATED_FOLDERS.isdisjoint(path.lower().split("/")) or self.agent.is_generated(path)
+        return not is_outside(path) and (
+            not agents.GENERATED_FOLDERS.isdisjoint(path.lower().split("/")) or self.agent.is_generated(path)
+        )
 
 
 def is_skipped(folder: str) -> bool:

@@ -8,7 +8,9 @@ from fnmatch import translate
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, FOLDER, SECRETS_FILE, PmmConfig, ProtectedName, read_config
 from pmm_desktop.files.scan import Listing, read_bytes
 from pmm_desktop.problems import PmmError, Problem
@@ -16,7 +18,7 @@ from pmm_desktop.text.decoding import display_name, is_pointer, to_text
 
 
 class ConfigFile(Struct, frozen=True):
-    #: The path from the vault's root, so it may begin with `..`.
+    #: The path from the vault's root, so it may begin with `..`. Absolute for one that is not around the vault.
     path: str
     location: Path
     config: PmmConfig
@@ -31,6 +33,7 @@ class Protection:
     def __init__(self, root: Path, configs: Iterable[ConfigFile] = ()) -> None:
         self.configs = list(configs)
         self._root = root
+        self._around: dict[Path, Protection | None] = {}
         self._prefix = _folder_text(root)
         named = [(config, name) for config in self.configs for name in config.config.protected]
         #: The protected patterns, and the subset written in the exact form. Caches use them to notice a change.
@@ -41,6 +44,23 @@ class Protection:
 
     def protects(self, path: str) -> bool:
         return self._fits(self._any, path)
+
+    def protects_anywhere(self, location: Path) -> bool:
+        """Return whether a file is protected, also by a config.md around it that this vault doesn't know."""
+        if location.parent not in self._around:
+            try:
+                self._around[location.parent] = Protection(location.parent, configs_around(location.parent))
+            except PmmError:  # That config may protect any file.
+                self._around[location.parent] = None
+        around = self._around[location.parent]
+        return not around or around.protects(location.name) or self.protects(display_name(location.as_posix()))
+
+    def with_project(self, project: Path | None) -> "Protection":
+        """Return this protection with the configs around a project, whose instruction files the vault has."""
+        known, more = {config.location for config in self.configs}, list[ConfigFile]()
+        with suppress(PmmError):  # Then `protects_anywhere` bars all of the project's files.
+            more = [config for config in configs_around(project) if config.location not in known] if project else []
+        return Protection(self._root, [*self.configs, *(replace(one, path=one.location.as_posix()) for one in more)])
 
     def protects_exactly(self, path: str) -> bool:
         """Return whether a file is `secrets.md`, or a config.md bars it with the exact wording "- name: protected".
@@ -74,7 +94,9 @@ class Protection:
 
     def _fits(self, matcher: re.Pattern[str] | None, path: str) -> bool:
         lower = f"/{path.lower()}"
-        return lower.endswith(f"/{SECRETS_FILE}") or bool(matcher and matcher.match(self._prefix + lower))
+        return lower.endswith(f"/{SECRETS_FILE}") or bool(
+            matcher and matcher.match(path.lower() if is_outside(path) else self._prefix + lower)
+        )
 
     def _matcher(self, named: list[tuple[ConfigFile, ProtectedName]]) -> re.Pattern[str] | None:
         options = []

@@ -7,6 +7,7 @@ from pathlib import Path
 from pmm_desktop import agents
 from pmm_desktop.agents.pmm_config import FOLDER
 from pmm_desktop.files.inspection import has_pmm_folder
+from pmm_desktop.files.projects import has_only_sources, main_vault
 from pmm_desktop.files.protection import Protection, configs_around
 from pmm_desktop.files.settings import FILE_NAME
 from pmm_desktop.probing import map_with_timeout
@@ -34,13 +35,14 @@ def find_root(given: Path) -> Path:
         with suppress(PmmError):
             if has_pmm_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
                 return folder.parent
-    return folder
+    return main_vault(folder) if not is_too_broad(folder) and has_only_sources(folder) else folder
 
 
 def root_of(given: Path) -> Path:
     """Return the vault root for a path that the user gave. Raises PmmError if it is missing or its disk hangs.
 
-    A file gives the vault around it. A folder is its own root, except that PMM's `memory/` gives its parent.
+    A file gives the vault around it. A folder is its own root, except that PMM's `memory/` gives its parent, and
+    a code project gives its memory folder.
     The demo vault's folder is returned as it is, since it may not exist yet.
     """
     if given == demo_folder():

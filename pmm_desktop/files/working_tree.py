@@ -47,6 +47,16 @@ class WorkingTree:
     def problems(self) -> list[Problem]:
         return [problem for path in self.documents for problem in self.states[path].problems]
 
+    @property
+    def recorded(self) -> dict[str, Document]:
+        """The documents that are part of this vault's history: all but those that another vault records."""
+        borrowed = {path for path, source in self._layout.outside.items() if source.keeper}
+        return (
+            {path: note for path, note in self.documents.items() if path not in borrowed}
+            if borrowed
+            else self.documents
+        )
+
     def update(self, listing: Listing) -> Iterator[Progress]:
         """Update `documents` to match the files in `listing`, rereading those that changed. `save` then caches them."""
         self.save()

@@ -153,7 +153,7 @@ class ChangeLog:
             if any(delta.key in relevant for delta in revision.deltas):
                 touching[revision.id] = records = self._branch_records.get(revision.id, None, finder.find, revision)
                 found.update(r.before.id for r in records if r.before and r.kind is not ChangeKind.REMOVED)
-        for tip in history.git.repository.tips_of_other_branches() if history.git and touching else ():
+        for tip in (tip for git in history.gits if touching for tip in git.repository.tips_of_other_branches()):
             copies = Counter[int]()
             for record in (record for commit in history.branch(tip) for record in touching.get(commit, ())):
                 copies.update([record.after.id] if record.after else [])

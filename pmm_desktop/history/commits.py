@@ -12,7 +12,7 @@ from pmm_desktop.parallel import in_parallel
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, pack, unpack
 
-_TABLES = "create table if not exists revision (is_snapshot, id, value, primary key (is_snapshot, id))"
+_TABLES = "create table if not exists revision (repository, id, value, primary key (repository, id))"
 _COMMIT = Decoder(Commit)
 _COMMITS_IN_A_JOB = 50
 
@@ -29,7 +29,7 @@ class CommitReader:
     def stored(self) -> dict[str, Commit]:
         """The commits that are already cached in the vault's SQLite index, by id."""
         self._index.require(_TABLES)
-        rows = self._index.rows("select value from revision where is_snapshot = ?", self.repository.is_snapshots)
+        rows = self._index.rows("select value from revision where repository = ?", self.repository.address.top)
         return {commit.id: commit for (packed,) in rows if (commit := unpack(packed, _COMMIT))}
 
     def follow_head(self) -> Iterator[Progress]:
@@ -91,7 +91,7 @@ class CommitReader:
         jobs = [unread[start : start + _COMMITS_IN_A_JOB] for start in starts]
         for done, commits in enumerate(in_parallel(partial(_read_commits, self.repository.address), jobs), 1):
             with self._index.writing():
-                rows = ((self.repository.is_snapshots, commit.id, pack(commit)) for commit in commits)
+                rows = ((self.repository.address.top, commit.id, pack(commit)) for commit in commits)
                 self._index.write("replace into revision values (?, ?, ?)", rows)
             self.stored.update((commit.id, commit) for commit in commits)
             yield Progress("Reading history", done, len(jobs))

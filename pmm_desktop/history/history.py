@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.commits import CommitReader
 from pmm_desktop.history.deltas import DeltaStore
+from pmm_desktop.history.joined_line import JoinedLine
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NOW
-from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
+from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository, top_of
 from pmm_desktop.history.revision import WORKTREE, FileChange, MayRead, Revision, revision_of
 from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
 from pmm_desktop.history.sessions.model import Access, KeptSessions
@@ -45,7 +49,9 @@ class History:
         self.between_commits = RevisionLog()
         #: The commits that changed the vault but are not on the first-parent line.
         self.other_branches: list[Revision] = []
-        self.git: CommitReader | None = None
+        #: The git repositories that hold any of the vault's files, by their top folders.
+        self._gits: dict[Path, CommitReader] = {}
+        self._joined: JoinedLine | None = None
         self.snapshots: CommitReader | None = None
         self.sessions = sessions
         #: The stored sessions, as far as they may be read. The caller sets this before `read_commits`.
@@ -55,7 +61,8 @@ class History:
         self._deltas: DeltaStore | None = None
         self._logs: dict[LineReader, RevisionLog] = {}
         self._failures: dict[str, Problem] = {}
-        self._git_identity: object = None
+        self._git_identity: dict[Path, object] = {}
+        self._top: Path | None = None
         self._branches_read_at: object = None
 
     @property
@@ -65,8 +72,18 @@ class History:
         return self._deltas
 
     @property
+    def git(self) -> CommitReader | None:
+        """The repository that the vault's root lies in."""
+        return self._gits.get(self._top) if self._top else None
+
+    @property
+    def gits(self) -> list[CommitReader]:
+        """The root's repository, and those of the instruction files outside."""
+        return list(self._gits.values())
+
+    @property
     def readers(self) -> list[LineReader]:
-        return [reader for reader in (self.git, self.woven if self.woven.line else None, self.snapshots) if reader]
+        return [reader for reader in (*self.gits, self.woven if self.woven.line else None, self.snapshots) if reader]
 
     @property
     def problems(self) -> list[Problem]:
@@ -92,28 +109,38 @@ class History:
 
     def connect(self) -> None:
         """Open the git repository and the snapshots. Call it again to notice that either was created or removed."""
-        if (identity := _git_identity(self.layout)) != self._git_identity:
-            self._git_identity = identity
-            self.git = self._reopen("git", self.git, lambda: find_repository(self.layout))
+        self._top = top_of(self.layout.root)
+        # A repository that holds none of the sources is never asked, since its history may be long.
+        inner = (Path(path).parent for path, source in self.layout.outside.items() if not source.keeper)
+        project = self.layout.project if self.layout.source_folders else None
+        tops = filter(None, (self._top, *map(top_of, {*inner, *filter(None, [project])})))
+        identity = {top: _git_identity(top) for top in sorted(set(tops))}
+        for top in self._git_identity.keys() | identity.keys():
+            if identity.get(top) != self._git_identity.get(top):
+                find = partial(find_repository, self.layout, top if top in identity else None)
+                if reader := self._reopen(f"git {top}", self._gits.pop(top, None), find):
+                    self._gits[top] = reader
+        self._git_identity, self._gits = identity, dict(sorted(self._gits.items()))
         if bool(self.snapshots) != self._store.exists:
             self.snapshots = self._reopen("snapshots", self.snapshots, self._store.open)
 
     def heads(self) -> tuple[object, ...]:
         """Return a cache key for the history: git's HEAD and, for a vault that is not in git, the latest snapshot."""
         snapshots = None if self.is_in_git else self.snapshots
-        return self._git_identity, *(reader and reader.repository.head() for reader in (self.git, snapshots))
+        return self._git_identity, *(reader and reader.repository.head() for reader in (*self.gits, snapshots))
 
     def tips(self) -> list[str]:
-        return self.git.repository.tips() if self.git else []
+        return [tip for git in self.gits for tip in git.repository.tips()]
 
     def branch(self, tip: str) -> Iterator[str]:
         """Yield a side branch's commit ids, from `tip` back to where it forked. Call `read_other_branches` first."""
-        while self.git and tip not in self.log.step_at and (commit := self.git.stored.get(tip)):
-            yield tip
-            tip = commit.first_parent
+        for git in self.gits:
+            while tip not in self.log.step_at and (commit := git.stored.get(tip)):
+                yield tip
+                tip = commit.first_parent
 
     def read_commits(self) -> Iterator[Progress]:
-        for reader in filter(None, (self.git, self.snapshots)):
+        for reader in filter(None, (*self.gits, self.snapshots)):
             yield from reader.follow_head()
         self._failures.pop("transcripts", None)
         try:
@@ -122,7 +149,7 @@ class History:
             self._failures["transcripts"] = Problem(str(error))
 
     def read_steps(self) -> Iterator[Progress]:
-        log = yield from self._follow(self.git)
+        log = yield from self._follow(self._line_with_sources() or self.git)
         if not log.committed and self._own_line:
             log = yield from self._follow(self._own_line)
         if log.source:
@@ -140,15 +167,15 @@ class History:
             self.between_commits = RevisionLog()
 
     def read_other_branches(self) -> Iterator[Progress]:
-        state = self.git, self.heads(), self.tips()
+        state = self.gits, self.heads(), self.tips()
         if state == self._branches_read_at:
             return
         revisions = []
-        if self.git:
-            commits = yield from self.git.other_commits()
+        for git in self.gits:
+            commits = yield from git.other_commits()
             files = {commit.id: [*filter(self._may_read_both, commit.files)] for commit in commits}
             pairs = dict.fromkeys(file for changed in reversed(files.values()) for file in changed)
-            yield from self.deltas.compare(self.git.repository, [(f.path, [f.old, f.new]) for f in pairs])
+            yield from self.deltas.compare(git.repository, [(f.path, [f.old, f.new]) for f in pairs])
             for commit in commits:
                 if found := tuple(filter(None, (self.deltas.find(f.path, f.old, f.new) for f in files[commit.id]))):
                     revisions.append(revision_of(commit, found))
@@ -192,7 +219,8 @@ class History:
         """Return a file's bytes at a revision, or None if the file didn't exist then or may not be read."""
         if revision == WORKTREE:
             return self._tree.read(path)
-        for reader in self.readers:
+        joined = [self._joined] if self._joined and revision in self.log.step_at else []
+        for reader in (*joined, *self.readers):
             with suppress(MissingObjectError):
                 if self._logs.get(reader) is self.log and revision in self.log.step_at:
                     blob = self.log.blob_at(path, self.log.step_at[revision])
@@ -208,13 +236,30 @@ class History:
         return None
 
     def message(self, commit: str) -> str:
-        with suppress(MissingObjectError):
-            return self.git.repository.message(commit) if self.git else ""
+        for git in self.gits:
+            with suppress(MissingObjectError):
+                return git.repository.message(commit)
         return ""
 
     @property
     def _own_line(self) -> LineReader | None:
         return self.woven if self.woven.line else self.snapshots
+
+    def _line_with_sources(self) -> JoinedLine | None:
+        """Return a line that adds the commits of instruction files to the notes' history, if the two lie apart."""
+        if not self.layout.source_folders:
+            return None
+        paths = {git: {file.path for commit in git.line for file in commit.files} for git in self.gits}
+        has_notes = self.git and not all(map(is_outside, paths[self.git]))
+        parts: list[LineReader] = [git for git in self.gits if paths[git]]
+        own = None if has_notes else self._own_line
+        committed = frozenset(path for changed in paths.values() for path in changed if is_outside(path))
+        if not parts or (parts == [self.git] and not own):
+            self._joined = None
+        elif not self._joined or self._joined.basis != (parts, own, committed):
+            self._logs = {reader: log for reader, log in self._logs.items() if reader is not self._joined}
+            self._joined = JoinedLine(parts, own, committed)
+        return self._joined
 
     def _other_repositories(self) -> Iterator[Problem]:
         """Yield a problem for each nested repository and unfetched submodule, since their commits are not read."""
@@ -238,6 +283,7 @@ class History:
         if (log := self._logs.get(reader)) is None or not log.leads_to(reader.line):
             checkpoints = CacheTable(self._index, "steps", Checkpoint)
             name = "git" if reader is self.git else "woven" if reader is self.woven else "snapshots"
+            name = reader.name if isinstance(reader, JoinedLine) else name
             log = self._logs[reader] = RevisionLog(LogSource(name, reader, self.deltas, self._may_read, checkpoints))
         yield from log.extend(reader.line)
         return log
@@ -270,10 +316,9 @@ def _gap_problem(gaps: list[Access]) -> Problem:
     )
 
 
-def _git_identity(layout: Layout) -> object:
-    """Return a value that changes when the vault's repository is created, removed, replaced or unshallowed."""
-    for folder in (layout.root, *layout.root.parents):
-        with suppress(OSError):
-            shallow = folder / ".git" / "shallow"
-            return folder, (folder / ".git").stat().st_ino, shallow.is_file() and shallow.read_bytes()
+def _git_identity(top: Path) -> object:
+    """Return a value that changes when a repository is replaced or unshallowed."""
+    with suppress(OSError):
+        shallow = top / ".git" / "shallow"
+        return (top / ".git").stat().st_ino, shallow.is_file() and shallow.read_bytes()
     return None

@@ -10,11 +10,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 from pygit2.enums import FileMode, ObjectType, Option
 
+from pmm_desktop.agents.agent import is_outside
+from pmm_desktop.agents.gathering import folder_text
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
+from pmm_desktop.agents.repositories import checkout_among
 from pmm_desktop.files.layout import MAX_FILE_BYTES, Layout
 from pmm_desktop.history.packs import object_id
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
-from pmm_desktop.history.trees import folders_above
+from pmm_desktop.history.trees import folders_above, vault_path
 from pmm_desktop.problems import PmmError
 from pmm_desktop.text.decoding import display_name, is_pointer, readable
 
@@ -36,12 +39,16 @@ class MissingObjectError(Exception):
     """A git object is missing, because the repository is a partial clone or is damaged."""
 
 
-def find_repository(layout: Layout) -> "Repository | None":
-    """Return the git repository that contains a vault. Raises PmmError if libgit2 can't open it.
+def top_of(folder: Path) -> Path | None:
+    """Return the top folder of the git repository that contains `folder`, or None."""
+    return checkout_among((folder, *folder.parents))
+
+
+def find_repository(layout: Layout, top: Path | None) -> "Repository | None":
+    """Open the git repository at `top`, which holds some of a vault's files. Raises PmmError if libgit2 can't.
 
     Returns None if there is no repository, or only the single-commit one that some agents keep and regularly reset.
     """
-    top = next((folder for folder in (layout.root, *layout.root.parents) if (folder / ".git").exists()), None)
     if top is None:
         return None
     try:
@@ -52,7 +59,8 @@ def find_repository(layout: Layout) -> "Repository | None":
             remedy = f"git config --global --add safe.directory {shlex.quote(display_name(top.as_posix()))}"
             cause = f"the repository belongs to another user. If you trust it, run {remedy} and then Rebuild"
         raise PmmError(f"Git history is missing: {cause}.") from error
-    repository = Repository(git, layout, layout.root.relative_to(top).parts)
+    has_notes = top == top_of(layout.root) and not layout.has_only_sources
+    repository = Repository(git, layout, layout.root.relative_to(top).parts if has_notes else None, folder_text(top))
     return None if layout.agent.resets_git and repository.is_only_a_baseline(top) else repository
 
 
@@ -61,7 +69,8 @@ class RepositoryAddress(Struct, frozen=True):
 
     path: str
     layout: Layout
-    prefix: tuple[str, ...]
+    prefix: tuple[str, ...] | None
+    top: str
     is_snapshots: bool
 
     def open(self) -> "Repository":
@@ -69,21 +78,32 @@ class RepositoryAddress(Struct, frozen=True):
             git = pygit2.Repository(self.path, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
         except GIT_ERRORS as error:
             raise PmmError(f"{self.path} went away while it was being read.") from error
-        return Repository(git, self.layout, self.prefix, is_snapshots=self.is_snapshots)
+        return Repository(git, self.layout, self.prefix, self.top, is_snapshots=self.is_snapshots)
 
 
 class Repository:
     """A read-only view of a vault's files in git. Secret files are included, and callers must not read those."""
 
     def __init__(
-        self, git: pygit2.Repository, layout: Layout, prefix: tuple[str, ...] = (), *, is_snapshots: bool = False
+        self,
+        git: pygit2.Repository,
+        layout: Layout,
+        prefix: tuple[str, ...] | None = (),
+        top: str = "",
+        *,
+        is_snapshots: bool = False,
     ) -> None:
+        """`prefix` leads from the repository's top to the vault's root, or is None if it has only outside sources.
+
+        `top` is the absolute path of the repository's top folder, with a closing slash.
+        """
         self.is_snapshots = is_snapshots
         self.is_shallow = git.is_shallow
-        self.address = RepositoryAddress(git.path, layout, prefix, is_snapshots)
+        self.address = RepositoryAddress(git.path, layout, prefix, top, is_snapshots)
         self._git = git
         self._layout = layout
-        self._prefix = prefix
+        self._prefix, self._top = prefix, top
+        self._source_folders = {folder for folder in layout.source_folders if top and folder.startswith(top)}
         #: The tree last seen for each folder, which the next comparison reuses. libgit2 doesn't cache large trees.
         self._recent: dict[str, pygit2.Tree] = {}
 
@@ -187,7 +207,13 @@ class Repository:
     def changes(self, base: str, commit: str) -> list[FileChange]:
         """The vault's files that differ between two commits. An empty `base` is the empty tree."""
         try:
-            return sorted(self._compare("", self._vault_tree(base), self._vault_tree(commit)), key=attrgetter("path"))
+            changes = list(self._compare("", self._vault_tree(base), self._vault_tree(commit)))
+            if self.is_snapshots:
+                changes = [replace(change, path=vault_path(change.path)) for change in changes]
+            elif self._source_folders:
+                trees = (self._commit(one).tree if one else None for one in (base, commit))
+                changes += self._compare(self._top, *trees)
+            return sorted(changes, key=attrgetter("path"))
         except GIT_ERRORS as error:
             raise MissingObjectError(commit) from error
 
@@ -241,6 +267,8 @@ class Repository:
 
     def tracked_secrets(self, tracked: list[str]) -> list[str]:
         """Return the vault's secrets files among the paths in `tracked`, judging by name alone."""
+        if self._prefix is None:
+            return []
         prefix = "".join(f"{part}/" for part in self._prefix)
         inside = (name.removeprefix(prefix) for name in tracked if name.startswith(prefix))
         return [display_name(name) for name in inside if f"/{name.lower()}".endswith(f"/{SECRETS_FILE}")]
@@ -255,8 +283,8 @@ class Repository:
         return self._layout.redaction.apply(commit.raw_message).decode(errors="replace").strip()
 
     def _vault_tree(self, commit: str) -> pygit2.Tree | None:
-        tree = self._commit(commit).tree if commit else None
-        for part in self._prefix:
+        tree = self._commit(commit).tree if commit and self._prefix is not None else None
+        for part in self._prefix or ():
             child = tree[part] if tree is not None and part in tree else None
             tree = child if isinstance(child, pygit2.Tree) else None
         return tree
@@ -268,7 +296,7 @@ class Repository:
             old = recent
         if new is not None:
             self._recent[folder] = new
-        if old is not None and new is not None and len(new) > _LONG_FOLDER:
+        if old is not None and new is not None and len(new) > _LONG_FOLDER and not is_outside(folder):
             yield from self._compare_long(folder, old, new)
             return
         before = {child.raw_name: child for child in old or ()}
@@ -279,15 +307,18 @@ class Repository:
                 continue
             path = folder + display_name(name or b"")
             trees = [child if isinstance(child, pygit2.Tree) else None for child in (was, now)]
-            if (trees[0] is not None or trees[1] is not None) and self._layout.enters(path):
+            if (trees[0] is not None or trees[1] is not None) and self._enters(path):
                 yield from self._compare(f"{path}/", *trees)
             blobs = [str(c.id) if c is not None and c.filemode in _FILE_MODES else "" for c in (was, now)]
-            if any(blobs) and self._layout.lists(path):
+            if any(blobs) and (self._layout.records(path) if is_outside(path) else self._layout.lists(path)):
                 yield FileChange(path, *blobs)
+
+    def _enters(self, folder: str) -> bool:
+        return f"{folder}/" in self._source_folders if is_outside(folder) else self._layout.enters(folder)
 
     def _compare_long(self, folder: str, old: pygit2.Tree, new: pygit2.Tree) -> Iterator[FileChange]:
         for delta in old.diff_to_tree(new, pygit2.enums.DiffOption.INCLUDE_TYPECHANGE).deltas:
             path = folder + display_name(delta.new_file.raw_path)
             was, now = (str(side.id) if side.mode in _FILE_MODES else "" for side in (delta.old_file, delta.new_file))
-            if was != now and self._layout.covers(path):
+            if was != now and self._layout.scans(path):
                 yield FileChange(path, was, now)

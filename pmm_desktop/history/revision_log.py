@@ -60,6 +60,7 @@ class RevisionLog:
         self._files: dict[str, str] = {}
         self._deltas: dict[str, list[tuple[int, Delta]]] = defaultdict(list)
         self._uncommitted: dict[str, Delta] = {}
+        self._are_all_commits = True
         #: How many commits the stored checkpoint has.
         self._checkpointed = 0
         #: The keys of the deltas from the last commit to the disk, whether or not they change any text.
@@ -67,7 +68,7 @@ class RevisionLog:
 
     @property
     def is_in_git(self) -> bool:
-        return bool(self.committed) and self.committed[-1].is_in_git
+        return bool(self.committed) and self._are_all_commits
 
     @property
     def steps(self) -> list[Revision]:
@@ -112,7 +113,7 @@ class RevisionLog:
     def compare_with(self, tree: WorkingTree) -> Iterator[Progress]:
         """Compare the last commit with the files on disk, and end the log with a revision for any uncommitted work."""
         assert self.source
-        reader, deltas, documents = self.source.reader, self.source.deltas, tree.documents
+        reader, deltas, documents = self.source.reader, self.source.deltas, tree.recorded
         blobs = {path: d.blob for path, d in documents.items() if d.blob != self._files.get(path)}
         gone = self._files.keys() - documents.keys()
         blobs |= {path: "" for path in gone if not tree.listing.is_unread(path)}
@@ -191,6 +192,7 @@ class RevisionLog:
             else:
                 del self._files[delta.path]
         self.committed.append(revision)
+        self._are_all_commits &= revision.is_in_git
 
 
 def _leads_to(commits: dict[str, int], line: list[Commit]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.storage.atomic import write_atomically
 
 
@@ -38,5 +39,5 @@ class NoteModes:
 
 
 def _folders_of(notes: Iterable[str]) -> set[str]:
-    holding = map(PurePosixPath, {path.rpartition("/")[0] for path in notes})
+    holding = map(PurePosixPath, {path.rpartition("/")[0] for path in notes if not is_outside(path)})
     return {f"{folder}/" for inner in holding for folder in (inner, *inner.parents)}

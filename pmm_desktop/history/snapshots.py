@@ -4,11 +4,13 @@ A kill or a power cut leaves the last snapshot intact. Objects are synced to dis
 put in place by a rename, and a file is deleted only once another file has everything that is needed from it.
 """
 
+import heapq
 import math
 import shutil
 import time
 from collections.abc import Callable, Container, Generator, Iterator
 from contextlib import closing, contextmanager, suppress
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -142,12 +144,13 @@ class SnapshotStore:
 
         If the store then takes more than `cap` bytes, old versions are dropped where that loses no text.
         """
-        if not tree.documents:
+        recorded = tree.recorded
+        if not recorded:
             # No snapshot: the last notes are needed to show the loss, or to recognise the vault if it only moved.
             return ""
         with self._locked():
             writer = self._take_writer()
-            changed = [path for path, document in tree.documents.items() if writer.files.get(path) != document.blob]
+            changed = [path for path, document in recorded.items() if writer.files.get(path) != document.blob]
             is_large = len(changed) > _FILES_AT_A_TIME
             objects = (PackWriter if is_large else LooseWriter)(self._objects.folder)
             blobs, gone = {}, writer.files.keys() - tree.documents.keys()
@@ -159,8 +162,8 @@ class SnapshotStore:
                 if done % _FILES_AT_A_TIME == 0:
                     yield Progress("Taking a snapshot", done, len(changed))
             # A file that exists but can't be read now must not be recorded as deleted.
-            blobs |= {path: "" for path in gone if not tree.listing.is_unread(path) and layout.covers(path)}
-            self._modes.update(self._root, {path: tree.listing.files[path].mode for path in tree.documents})
+            blobs |= {path: "" for path in gone if not tree.listing.is_unread(path) and layout.records(path)}
+            self._modes.update(self._root, {path: tree.listing.files[path].mode for path in recorded})
             if blobs:
                 # The snapshot may hold files that were once protected and no longer are.
                 was_free_of = self._update_manifest().purged if writer.head else protection.exact_names
@@ -214,6 +217,21 @@ class SnapshotStore:
             with self._locked():
                 self._prepare()
                 self._rewrite(self._readable_line(), clean=redact)
+
+    def inherit(self, other: "SnapshotStore") -> None:
+        """Copy another vault's snapshots in among these, by time."""
+        if not (view := other.open()):
+            return
+        with self._locked(), closing(view):
+            theirs = list(map(view.commit, reversed(list(view.first_parent_line()))))
+            self._prepare()
+            line = list(heapq.merge(theirs, self._readable_line(), key=attrgetter("timestamp")))
+            objects = PackWriter(self._objects.folder)
+            for blob, path in {file.new: file.path for old in theirs for file in old.files if file.new}.items():
+                objects.write(*view.read_object(blob), path)
+            objects.flush()
+            self._rewrite(line)
+            self._update_manifest(purged=[])
 
     def repair(self) -> None:
         """Rewrite the store, keeping every snapshot and file version that can still be read, and delete the rest.

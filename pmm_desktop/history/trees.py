@@ -2,10 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from pygit2.enums import ObjectType
 
+from pmm_desktop.agents.agent import is_outside
+from pmm_desktop.agents.gathering import folder_text
 from pmm_desktop.history.packs import object_id
+
+#: The top folder, in a snapshot, of the files that lie outside the vault.
+_OUTSIDE = ".pmm-outside/"
+
+
+def stored_path(path: str) -> str:
+    """Return a file's path in a git tree. A source's path is stored from the home folder, which may move."""
+    if not is_outside(path):
+        return path
+    home = folder_text(Path.home())
+    return _OUTSIDE + (f"~/{path.removeprefix(home)}" if path.startswith(home) else path.removeprefix("/"))
+
+
+def vault_path(stored: str) -> str:
+    """The reverse of `stored_path`."""
+    if (path := stored.removeprefix(_OUTSIDE)) == stored:
+        return stored
+    return folder_text(Path.home()) + path[2:] if path.startswith("~/") else path if is_outside(path) else f"/{path}"
 
 
 class Trees:
@@ -20,6 +41,7 @@ class Trees:
 
         Return the root tree's id, and the content of each rebuilt tree by folder.
         """
+        blobs = {stored_path(path): blob for path, blob in blobs.items()}
         for path, blob in blobs.items():
             self._set_row(path, blob, is_folder=False)
         trees = {}
@@ -48,7 +70,7 @@ def build_trees(files: Mapping[str, str]) -> tuple[str, dict[str, bytes]]:
 def folders_above(paths: Iterable[str]) -> list[str]:
     """Return every folder that contains one of `paths`, children before parents. The last is the root, ""."""
     folders = {""}
-    for path in paths:
+    for path in map(stored_path, paths):
         while (path := path.rpartition("/")[0]) not in folders:
             folders.add(path)
     return sorted(folders, reverse=True)

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.protection import Protection
 from pmm_desktop.files.scan import Listing
@@ -100,10 +101,13 @@ class Writer:
 
     def _location(self, path: str) -> Path:
         root, listed = self._layout.root, self._listing.files.get(path)
-        if self._protection.protects(path) or path in self._listing.protected:
+        is_protected = (
+            self._protection.protects_anywhere(Path(path)) if is_outside(path) else self._protection.protects(path)
+        )
+        if is_protected or path in self._listing.protected:
             raise PmmError(f"{path} is protected, so it is never written.")
         location = Path(listed.location) if listed else root / path
-        is_inside = location.is_relative_to(root) and os.path.realpath(location) == str(location)
+        is_inside = (is_outside(path) or location.is_relative_to(root)) and os.path.realpath(location) == str(location)
         is_note = self._layout.covers(path) and not self._listing.is_unread(path)
         if not is_inside or not (is_note or path == SETTINGS_FILE):
             raise PmmError(f"{path} is not a note that is read in this vault, so it is never written.")

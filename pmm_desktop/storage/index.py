@@ -22,7 +22,7 @@ from pmm_desktop.storage.folders import indexes_folder, make_private
 
 T = TypeVar("T")
 #: Part of every index's file name. Raise it when a stored shape changes, or the same text would give another value.
-INDEX_VERSION = 13
+INDEX_VERSION = 14
 _TIMEOUT_SECONDS = 30
 _CHECKSUM_BYTES = 4
 #: The SQLite errors that mean that the file is damaged. SQLITE_ERROR is raised for a table with unexpected columns.

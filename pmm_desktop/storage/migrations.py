@@ -51,6 +51,8 @@ def default_behind(stored: LoadProfile, default: LoadProfile) -> LoadProfile:
 
     These are release 1.0's limits if `stored` came from that release, and otherwise `default`.
     """
+    if stored.name == "Claude Code" and stored.max_bytes and not stored.max_characters:
+        return replace(default, max_bytes=25_000, max_characters=0)  # Release 1.0 counted the index in bytes.
     return RELEASED_PROFILE if stored.recognised_by == RELEASED_PROFILE.recognised_by else default
 
 

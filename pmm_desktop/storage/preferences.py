@@ -71,6 +71,8 @@ class VaultPreferences(Struct, frozen=True):
     transcript_folder: str = ""
     #: Whether the vault is left out of the sidebar, the search of all vaults, watching and `pmm mcp`.
     is_hidden: bool = False
+    #: The URIs of imported files outside the project that the user has added. Any other such file is only measured.
+    added_files: tuple[str, ...] = ()
 
 
 class Preferences(Struct, frozen=True):

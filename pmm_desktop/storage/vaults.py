@@ -62,6 +62,10 @@ class VaultRecord(Struct, frozen=True):
     last_move: Move | None = None
     #: The mark of the vault's previous folder, if another folder has taken that one's place.
     replaced: FolderMark | None = None
+    #: Whether the snapshots were taken of a project's instruction files alone, and not of all the folder's notes.
+    has_only_sources: bool = False
+    #: The ids of the vaults whose snapshots were copied into this one's.
+    inherited: tuple[str, ...] = ()
 
 
 class _NotSavedError(PmmError):

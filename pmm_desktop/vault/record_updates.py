@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.history.earlier_names import renamed_in_history, renamed_on_disk
 from pmm_desktop.history.rename_guesses import LastLook, gone_from_disk, guessed_on_disk
 from pmm_desktop.problems import Problem
@@ -15,7 +16,8 @@ def after_looking(record: VaultRecord, vault: Vault) -> VaultRecord:
     found = list(renamed_on_disk(vault.tree.states, vault.listing))
     found += _guesses(vault, found)
     fresh = [name for name in found if not _is_known(name, record) and name.path not in record.not_renamed]
-    return replace(record, earlier_names=(*record.earlier_names, *fresh))
+    only_sources = vault.layout.has_only_sources
+    return replace(record, earlier_names=(*record.earlier_names, *fresh), has_only_sources=only_sources)
 
 
 def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
@@ -25,7 +27,9 @@ def after_reading_commits(record: VaultRecord, vault: Vault) -> VaultRecord:
     also sets `reads_everything`, so that all its markdown is read from then on.
     """
     readers, layout, protection = vault.history.readers, vault.layout, vault.protection
-    paths = (file.path for reader in readers for commit in reader.line for file in commit.files)
+    paths = (
+        file.path for reader in readers for commit in reader.line for file in commit.files if not is_outside(file.path)
+    )
     was_more = layout.is_code_project and any(
         not layout.is_own(path) or layout.journal_date(path) for path in set(paths)
     )

@@ -12,9 +12,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop import __version__
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.files.documents import Document
 from pmm_desktop.files.folders import WatchedFolders
 from pmm_desktop.files.inspection import Inspection
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.settings import Settings, read_settings
 from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.change_log import ChangeLog
@@ -66,6 +68,11 @@ def rules_of(inspection: Inspection, record: VaultRecord) -> str:
         hidden,
         inspection.listing.environments,
         layout.redaction,
+        layout.has_only_sources,
+        # These decide which outside files of each commit are stored.
+        layout.source_folders,
+        [path for path, source in layout.outside.items() if source.importer and not source.keeper],
+        [(place.folder, place.pattern) for agent in layout.agents for place in agent.source_places if not place.keeper],
     )
     return digest(parts)[:16]
 
@@ -132,7 +139,8 @@ class Vault:
         """The word that the user sees for one revision of this vault: "commit", "snapshot" or "version"."""
         if self.history.has_commits:
             return "commit"
-        return "version" if self.history.woven.line else "snapshot"
+        has_commits_too = any(step.is_in_git for step in self.history.log.committed)
+        return "version" if self.history.woven.line or has_commits_too else "snapshot"
 
     def need(self, *stages: Stage) -> None:
         """Load the stages that are missing. In background work, raise StageNeededError instead, for a retry."""
@@ -159,15 +167,18 @@ class Vault:
             listed = (*self.listing.files.items(), *self.listing.protected.items())
             stamps = [(path, file.stamp) for path, file in listed]
             unread = self.listing.problems, self.listing.empty_folders
-            self._files_stamp = digest((stamps, unread, self.layout.agent, self.layout.name, self.settings))
+            self._files_stamp = digest((stamps, unread, self.layout.agents, self.layout.name, self.settings))
         heads = {Stage.FILES: None, Stage.HISTORY: self.heads.line, Stage.CHANGES: self.heads}[stage]
         return digest((self._files_stamp, self.transcripts.edition, heads))
 
     def watched_folders(self) -> WatchedFolders:
-        git = self.history.git.repository.folders if self.history.git else []
+        git = [folder for reader in self.history.gits for folder in reader.repository.folders]
         configs = {Path(os.path.realpath(config.location)).parent for config in self.protection.configs}
         configs |= {location.parent for location in self.consulted if location.suffix != ".md" and location.exists()}
-        outside = sorted(folder for folder in configs if not folder.is_relative_to(self.root))
+        configs |= {Path(file.location).parent for path, file in self.listing.files.items() if is_outside(path)}
+        configs |= set(filter(Path.is_dir, _folders_for_new_sources(self.layout)))
+        scanned = self.listing.top_folders
+        outside = sorted(at for at in configs - {self.root} if not any(map(at.is_relative_to, scanned)))
         transcripts = [folder for folder in self.transcripts.folders if self.transcripts.are_read and folder.is_dir()]
         config_files = sorted(location for location in self.consulted if location.suffix != ".md")
         return WatchedFolders(self.listing.top_folders, git, outside, transcripts, config_files)
@@ -222,6 +233,8 @@ class Vault:
         It may not if the file is protected (secret), was later renamed to such a file, or is in a virtual environment.
         """
         if file.path.startswith(self.listing.environments):
+            return False
+        if is_outside(file.path) and not self.layout.records(file.path):
             return False
         return (file.path, file.new) not in self._hidden and not self.protection.protects(file.path)
 
@@ -301,6 +314,12 @@ class Vault:
             self._states[name] = state
             self.version += 1
             self._stage_versions[stage] = self.version
+
+
+def _folders_for_new_sources(layout: Layout) -> Iterator[Path]:
+    """Yield the folders in which a new instruction file would appear."""
+    for place in (place for agent in layout.agents for place in agent.source_places):
+        yield from (Path(place.folder, inner) for inner in ("", "rules", ".claude", ".claude/rules"))
 
 
 def repairs(vault: Vault) -> object:

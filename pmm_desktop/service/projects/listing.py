@@ -102,7 +102,7 @@ def _listed(place: KnownVault) -> ListedVault:
 
 
 def _silent(place: KnownVault) -> ListedVault:
-    root = place.folder.parent if place.folder.name == place.agent.own_folder else place.folder
+    root = place.folder.parent if place.folder.name == place.agent.folder_in_project else place.folder
     return ListedVault(root, folder_name(root), place.agent, Reach.SILENT)
 
 
