@@ -114,6 +114,13 @@ class OpenClaw(_Log):
         content = [{"type": "text", "text": text}]
         return self.message(role="toolResult", toolCallId="c1", isError=False, content=content, details=details)
 
+    def nested(self, tool, arguments, text="Done.", fails=False):
+        """A call from a Code Mode script."""
+        result = {"content": [{"type": "text", "text": text}]}
+        details = {"toolCallId": "n1", "toolName": tool, "input": arguments, "result": result, "isError": fails}
+        details |= {"startedAt": self.now * 1000, "timestamp": self.now * 1000 + 500}
+        return self.message(role="custom", customType="openclaw.nested-tool.v1", content="", details=details)
+
     def read(self, name, text):
         return self.call("read", {"path": name}, text)
 

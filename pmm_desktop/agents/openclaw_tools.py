@@ -15,12 +15,15 @@ _FAILURE_AS_TEXT = re.compile(r'\{\s*"status": ?"error"|(?:Error: )?E(?:NOENT|IS
 #: A stored result may be capped, and may have its credentials masked.
 _NOT_WHOLE = re.compile(
     r"\[[^\[\n]*(?:Use offset=|truncated|exceeds)[^\n]*\]\s*\Z|…\(truncated\)…|⚠️ \[Content truncated"
-    r"|\A\[(?:compacted|Old tool result)"
+    r"|\A\[(?:compacted|Old tool result|Nested tool output omitted)"
 )
 _MASKED = re.compile(
     r"(?a)[\w-]{6}…[\w-]{4}(?![\w-])|(?i:key|token|secret|password)[\"']? ?[=:] ?[\"']?\*\*\*(?![\w*])|_REDACTED__"
 )
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n(?:\*\*\* Move to: (.+)\n)?", re.MULTILINE)
+#: Match the paths in the results of `write` and `edit`, and of `apply_patch`.
+_CHANGED_FILE = re.compile(r"(?:Successfully (?:wrote \d+ bytes to|replaced .+? in)|Appended content to) (.+?)\.?$")
+_PATCH_SUMMARY = re.compile(r"^([AMD]) (.+)", re.MULTILINE)
 
 
 def touches(call: PendingCall, text: str, details: object) -> list[Touch]:
@@ -29,6 +32,10 @@ def touches(call: PendingCall, text: str, details: object) -> list[Touch]:
     if has_failed or _FAILURE_AS_TEXT.match(text):
         return []
     match call.tool:
+        case "exec" if "code" in arguments:  # A Code Mode script. The calls that it makes have records of their own.
+            return []
+        case "write" | "edit" | "apply_patch" if not arguments:
+            found = list(_changes_named_in(text, call))
         case "exec":
             command = text_at(arguments, "command") or ""
             folder = absolute(text_at(arguments, "workdir") or ".", call.folder)
@@ -57,6 +64,15 @@ def _file_touch(call: PendingCall, path: str, text: str, details: Mapping[str, A
     # memory_get gives a file that is missing as an empty one, and does not always say when it gives a part.
     is_whole = tool == "read" and text and not is_part
     return Touch(path, Action.READ, Effect(before=text, is_masked=bool(_MASKED.search(text))) if is_whole else None)
+
+
+def _changes_named_in(result: str, call: PendingCall) -> Iterator[Touch]:
+    """Yield the files that a call changed, when its input was too long to log. Their new text is not known."""
+    if call.tool == "apply_patch":
+        for verb, path in _PATCH_SUMMARY.findall(result):
+            yield Touch(absolute(path, call.folder), Action.WRITE if verb == "A" else Action.EDIT, removes=verb == "D")
+    elif changed := _CHANGED_FILE.match(result):
+        yield Touch(absolute(changed[1], call.folder), Action.WRITE if call.tool == "write" else Action.EDIT)
 
 
 def _replacement(edit: object) -> Replacement | None:

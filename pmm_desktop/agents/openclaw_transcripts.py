@@ -37,10 +37,29 @@ _ANNOUNCEMENT = re.compile(
     r'A (?:background|subagent) task "|\[System Message\]|<*(?:BEGIN_)?OPENCLAW_INTERNAL|OpenClaw runtime context'
 )
 _JOB = re.compile(r"\[cron:\S+ ?([^\]\n]*)\]")
+#: In Code Mode the agent calls its tools from a script, and each such call is one message of this type.
+_NESTED_CALL = "openclaw.nested-tool.v1"
+
+
+class _Result(Struct, gc=False):
+    content: Any = None
+    details: Any = None
+
+
+class _NestedCall(Struct, rename="camel", gc=False):
+    tool_call_id: str = ""
+    tool_name: str = ""
+    #: A placeholder string instead of the arguments, if they have more than 8,192 bytes.
+    input: Any = None
+    result: _Result | None = None
+    is_error: bool | None = None
+    started_at: float | None = None
+    timestamp: float | None = None
 
 
 class _Message(Struct, rename="camel", gc=False):
     role: str = ""
+    custom_type: str | None = None
     timestamp: str | float | None = None
     content: Raw = JSON_NULL
     tool_call_id: str = ""
@@ -109,7 +128,20 @@ class OpenClawTranscript(TranscriptReader):
             call_id = f"{call.id} {milliseconds(message.timestamp) or time}"
             done = time or call.asked
             return [Call(call_id, call.asked, done, call.request, touches, has_local_paths=bool(self._workspace))]
+        elif message.role == "custom" and message.custom_type == _NESTED_CALL:
+            return self._take_nested_call(json.decode(message.details, type=_NestedCall), time)
         return []
+
+    def _take_nested_call(self, nested: _NestedCall, time: int) -> list[Call]:
+        tool, result = nested.tool_name.lower(), nested.result
+        if tool not in openclaw_tools.TOOLS or nested.is_error or not result:
+            return []
+        done = milliseconds(nested.timestamp) or time
+        asked = milliseconds(nested.started_at) or done
+        arguments = nested.input if isinstance(nested.input, dict) else {}
+        call = PendingCall(f"{nested.tool_call_id} {done}", tool, arguments, asked, self._folder, self.request)
+        touches = openclaw_tools.touches(call, text_of(result.content), result.details)
+        return [Call(call.id, asked, done, call.request, touches, has_local_paths=bool(self._workspace))]
 
     def _take_request(self, position: int, text: str) -> None:
         causes = (cause for cause, opening in _CAUSES.items() if opening.search(text, 0, _OPENING_LENGTH))

@@ -33,7 +33,7 @@ _MAX_LISTED_PROBLEMS = 20
 _NAME_SEPARATOR = "\n"
 _UNREAD = Cursor()
 #: Raise this when the readers learn to find more in a transcript, so that all transcripts are read again.
-_READERS_VERSION = 2
+_READERS_VERSION = 3
 
 
 class Intake:
