@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from pmm_desktop.agents.powershell import as_posix_command
 from pmm_desktop.agents.tool_calls import Action, Effect, Hunk, PendingCall, Replacement, Touch
 from pmm_desktop.agents.tool_paths import absolute, is_markdown, may_touch_notes, shell_touches
 from pmm_desktop.agents.transcript_reader import items_at, text_at, text_of
@@ -21,8 +22,8 @@ _FOUND = re.compile(r"^((?:[A-Za-z]:)?(?:(?!\.\w+-\d*-)[^:\n])+?\.md)(?=[:-]|$)"
 
 
 def may_matter(tool: str, arguments: object) -> bool:
-    if tool == "Bash":
-        return may_touch_notes(text_at(arguments, "command") or "")
+    if tool in _SHELLS:
+        return may_touch_notes(_command(tool, arguments))
     return isinstance(arguments, dict) and (tool in _SEARCHES or is_markdown(text_at(arguments, "file_path") or ""))
 
 
@@ -34,10 +35,11 @@ def touches(call: PendingCall, content: object, details: object) -> list[Touch]:
     """
     text, known = text_of(content), details if isinstance(details, dict) else {}
     is_error = text.startswith("<tool_use_error>") or (isinstance(details, str) and details.startswith("Error"))
-    if is_error or known.get("interrupted"):
+    # A staged change is held for the computer's owner to review, and the file is as it was.
+    if is_error or known.get("interrupted") or known.get("staged"):
         return []
-    if call.tool == "Bash":
-        return shell_touches(call.arguments["command"], call.folder)
+    if call.tool in _SHELLS:
+        return shell_touches(_command(call.tool, call.arguments), call.folder)
     if call.tool in _SEARCHES:
         return [Touch(absolute(path, call.folder), _SEARCHES[call.tool]) for path in _found(call, text, known)]
     action, effect_of = _FILE_TOOLS[call.tool]
@@ -55,6 +57,11 @@ def given(attachment: object, folder: str) -> list[Touch]:
             return []
     paths = (text_at(file, "path", "filename") or "" for file in files)
     return [Touch(absolute(path, folder), action) for path in paths if is_markdown(path)]
+
+
+def _command(tool: str, arguments: object) -> str:
+    command = text_at(arguments, "command") or ""
+    return as_posix_command(command) if tool == "PowerShell" else command
 
 
 def _found(call: PendingCall, text: str, details: Details) -> list[str]:
@@ -105,6 +112,7 @@ def _patch(details: Details) -> tuple[Hunk, ...]:
     return ()
 
 
+_SHELLS = ("Bash", "PowerShell")
 _SEARCHES = {"Grep": Action.SEARCH, "Glob": Action.LIST}
 _FILE_TOOLS: dict[str, tuple[Action, Callable[[Details, str, Details], Effect | None]]] = {
     "Read": (Action.READ, _read),
@@ -112,4 +120,4 @@ _FILE_TOOLS: dict[str, tuple[Action, Callable[[Details, str, Details], Effect | 
     "Edit": (Action.EDIT, _edit),
     "MultiEdit": (Action.EDIT, _edit),
 }
-TOOLS = frozenset({"Bash", *_SEARCHES, *_FILE_TOOLS})
+TOOLS = frozenset({*_SHELLS, *_SEARCHES, *_FILE_TOOLS})

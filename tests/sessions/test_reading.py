@@ -9,10 +9,21 @@ from contextlib import closing
 import pytest
 
 from pmm_desktop.agents.claude_transcripts import ClaudeTranscript
+from pmm_desktop.agents.powershell import as_posix_command
 from pmm_desktop.agents.tool_paths import absolute, shell_touches
 from pmm_desktop.history.sessions.finding import files_below, opened
 from pmm_desktop.storage.zstandard import zstd
-from tests.transcripts import HOUR, MARCH, OpenClaw, accesses, openclaw_database, store_in
+from tests.transcripts import (
+    HOUR,
+    MARCH,
+    OpenClaw,
+    accesses,
+    lost,
+    openclaw_database,
+    steps,
+    store_in,
+    with_transcripts,
+)
 
 KILN = "# Kiln\n\n- It fires at night\n"
 
@@ -311,3 +322,43 @@ def test_what_a_shell_command_is_known_to_do(command, expected):
     touches = shell_touches(command, "/v")
     found = {touch.path: touch.moved_to or ("gone" if touch.removes else "named") for touch in touches}
     assert {path: deed for path, deed in found.items() if path in expected or deed != "named"} == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        (r"Get-Content -Raw .\notes\a.md | Select-Object -First 5", {"notes/a.md": "named"}),
+        (r"get-content C:\v\*.md -Encoding utf8", {"*.md": "named"}),
+        (r"Get-ChildItem notes -Filter *.md | ForEach-Object { Get-Content $_ }", {"notes/*.md": "named"}),
+        (r"Get-ChildItem notes -Recurse -Filter *.md | Get-Content", {"notes/**/*.md": "named"}),
+        (r"Select-String -Path notes\*.md -Pattern kiln", {"notes/*.md": "named"}),
+        (r"Remove-Item a.md, 'b c.md' -Force -ErrorAction Stop", {"a.md": "gone", "b c.md": "gone"}),
+        (r"if (Test-Path a.md) { del -LiteralPath a.md -Confirm:$false }", {"a.md": "gone"}),
+        (r"Remove-Item a.md -WhatIf", {"a.md": "named"}),
+        (r"Set-Location old; Move-Item -Destination ..\new -Path a.md", {"old/a.md": "C:/v/new/a.md"}),
+        (r"Rename-Item notes\a.md -NewName b.md", {"notes/a.md": "C:/v/notes/b.md"}),
+        (r"git mv a.md old\a.md", {"a.md": "C:/v/old/a.md"}),
+        ("Set-Content a.md @'\nRemove-Item b.md\n'@", {"a.md": "named"}),
+        ('Write-Host "done; Remove-Item" a.md', {"a.md": "named"}),
+    ],
+)
+def test_what_a_powershell_command_is_known_to_do(command, expected):
+    touches = shell_touches(as_posix_command(command), "C:\\v")
+    found = {
+        touch.path.removeprefix("C:/v/"): touch.moved_to or ("gone" if touch.removes else "named") for touch in touches
+    }
+    assert {path: deed for path, deed in found.items() if path in expected or deed != "named"} == expected
+
+
+def test_a_note_that_powershell_removed_is_lost(claude, vault, logs):
+    log = claude().write("glaze.md", "- Celadon\n")
+    log.call("PowerShell", {"command": f"Remove-Item '{vault.path}\\glaze.md'"})
+    with with_transcripts(vault, logs) as workspace:
+        assert lost(workspace) == ["- Celadon"]
+        assert "Removed glaze.md" in steps(workspace)
+
+
+def test_a_staged_write_was_not_written(claude, sessions, vault):
+    arguments = {"file_path": f"{vault.path}/kiln.md", "content": "- Held for review\n"}
+    claude().read("kiln.md", KILN).call("Write", arguments, details={"type": "update", "staged": True})
+    assert accesses(sessions()) == [("read", "kiln.md")]
