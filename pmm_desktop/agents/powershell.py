@@ -21,6 +21,7 @@ _HERE_STRING = re.compile(r"""@(['"])\r?\n.*?^\1@""", re.DOTALL | re.MULTILINE)
 _OWN_HOME = re.compile(r"\$env:(?:USERPROFILE|HOME)\b", re.IGNORECASE)
 _STATEMENT = re.compile(r"""(?:'[^']*'|"[^"]*"|[^;|&{}()\n'"])+""")
 _WORD = re.compile(r"""'([^']*)'|"([^"]*)"|([^\s,'"]+)""")
+_COMMENT_OR_REDIRECTION = re.compile(r"""\s(?:#|[\d*]?>)[^'"]*$""")
 
 
 def as_posix_command(command: str) -> str:
@@ -30,7 +31,8 @@ def as_posix_command(command: str) -> str:
 
 
 def _translated(statement: str) -> str:
-    name, *words = ["".join(parts) for parts in _WORD.findall(statement)] or [""]
+    found = _WORD.findall(_COMMENT_OR_REDIRECTION.sub("", statement))
+    name, *words = ["".join(parts) for parts in found] or [""]
     program = _PROGRAMS.get(name.lower())
     paths, options = _arguments(words)
     if not program:
@@ -52,7 +54,8 @@ def _translated(statement: str) -> str:
         case "rename" if paths:
             new_name = options.get("-newname", paths[-1])
             program, paths = "mv", [paths[0], posixpath.join(posixpath.dirname(paths[0]), new_name)]
-    return shlex.join([program, *paths])
+    outputs = _COMMENT_OR_REDIRECTION.findall(statement)  # A note may be named there, as in `> a.md`.
+    return shlex.join([program, *paths]) + "".join(output for output in outputs if "#" not in output)
 
 
 def _arguments(words: list[str]) -> tuple[list[str], dict[str, str]]:

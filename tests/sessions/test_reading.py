@@ -337,6 +337,8 @@ def test_what_a_shell_command_is_known_to_do(command, expected):
         (r"Remove-Item a.md -WhatIf", {"a.md": "named"}),
         (r"Set-Location old; Move-Item -Destination ..\new -Path a.md", {"old/a.md": "C:/v/new/a.md"}),
         (r"Rename-Item notes\a.md -NewName b.md", {"notes/a.md": "C:/v/notes/b.md"}),
+        ("Move-Item a.md b.md 2>$null\nMove-Item c.md d.md # tidy", {"a.md": "C:/v/b.md", "c.md": "C:/v/d.md"}),
+        ("Get-Content a.txt > a.md", {"a.md": "named"}),
         (r"git mv a.md old\a.md", {"a.md": "C:/v/old/a.md"}),
         ("Set-Content a.md @'\nRemove-Item b.md\n'@", {"a.md": "named"}),
         ('Write-Host "done; Remove-Item" a.md', {"a.md": "named"}),
