@@ -1,6 +1,7 @@
 """Records the user's consent to watching, and starts the tray now and at login. The tray exits when consent ends."""
 
 import plistlib
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -17,6 +18,8 @@ from pmm_desktop.ui.state import WindowState
 
 _NAME = "PMM Desktop"
 _MAC_LABEL = "org.pmmdesktop.watch"
+#: A desktop's own settings switch an autostart entry off with one of these lines, and leave the file.
+_SWITCHED_OFF = re.compile(rb"^(?:Hidden *= *true|X-GNOME-Autostart-enabled *= *false)\s*$", re.MULTILINE)
 TERMS = (
     "You are told when a file that an agent loads loses text or passes its limit, and private snapshots let you put "
     "it back. Nothing leaves this computer."
@@ -48,7 +51,12 @@ class Watching:
 
 def starts_at_login() -> bool:
     """Return whether the tray program is in the system's autostart list. The app keeps no other record of this."""
-    return _windows_programs().contains(_NAME) if sys.platform == "win32" else _entry_path().exists()
+    if sys.platform == "win32":
+        return _windows_programs().contains(_NAME)
+    try:
+        return not _SWITCHED_OFF.search(_entry_path().read_bytes())
+    except OSError:
+        return False
 
 
 def set_start_at_login(starts: bool) -> None:

@@ -160,6 +160,21 @@ def test_start_at_login_is_an_entry_that_runs_the_tray(app, monkeypatch, home):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It reads a desktop entry.")
+@pytest.mark.parametrize("line", ["Hidden=true", "X-GNOME-Autostart-enabled=false"])
+def test_an_entry_that_the_desktop_switched_off_is_off_and_can_be_switched_on(app, line):
+    running, entry = Program.WATCHER.claim(), Path.home() / ".config/autostart/pmm-desktop.desktop"
+    set_start_at_login(True)
+    written = entry.read_text()
+    entry.write_text(f"{written}Hidden=false\n")
+    assert starts_at_login()
+    entry.write_text(f"{written}{line}\n")
+    assert not starts_at_login()
+    app.window.watching.choose(is_on=True, at_login=True)
+    running.release()
+    assert (starts_at_login(), entry.read_text()) == (True, written)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads a desktop entry.")
 def test_the_tray_at_login_finds_the_folders_that_the_shell_names(app, monkeypatch, tmp_path):
     entry = Path.home() / ".config/autostart/pmm-desktop.desktop"
     with monkeypatch.context() as earlier:
