@@ -27,7 +27,14 @@ _MAX_TOKENS_OF_ONE_LANGUAGE = 100_000
 
 
 class _PoolingConfig(Struct, frozen=True):
+    """Newer releases of sentence-transformers name the mode, and older ones have a flag for each mode."""
+
+    pooling_mode: str | list[str] | None = None
     pooling_mode_cls_token: bool = False
+
+    @property
+    def takes_first_token(self) -> bool:
+        return self.pooling_mode in ("cls", ["cls"]) if self.pooling_mode else self.pooling_mode_cls_token
 
 
 def install(source: ModelSource) -> Generator[Progress, None, Model]:
@@ -80,7 +87,7 @@ def _pooling_in(config: Path) -> Pooling:
         by_first = config.exists() and msgspec.json.decode(config.read_bytes(), type=_PoolingConfig)
     except msgspec.DecodeError as error:
         raise PmmError(f"its {_POOLING} is damaged ({error})") from error
-    return Pooling.FIRST_TOKEN if by_first and by_first.pooling_mode_cls_token else Pooling.MEAN
+    return Pooling.FIRST_TOKEN if by_first and by_first.takes_first_token else Pooling.MEAN
 
 
 def _move_into_place(model: Model) -> None:

@@ -1,8 +1,10 @@
 """`pmm model`. The failures come from a server on this computer that stands in for Hugging Face."""
 
+import shutil
+
 import pytest
 
-from pmm_desktop.models.catalog import GRAPH_FILE, TOKENIZER_FILE, draft_folder, installed_model
+from pmm_desktop.models.catalog import GRAPH_FILE, TOKENIZER_FILE, Pooling, draft_folder, installed_model
 from pmm_desktop.models.encoder import Encoder
 from tests.hub import SMALL_MODEL, run_pmm
 
@@ -16,6 +18,21 @@ def test_the_small_model_is_downloaded_shown_and_removed(pmm, model, home):
 def test_a_model_from_a_folder_is_copied(pmm, model_files):
     assert pmm("model", "--from", model_files).returncode == 0
     assert (installed_model().folder / GRAPH_FILE).read_bytes() == (model_files / GRAPH_FILE).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("config", "pooling"),
+    [
+        ('{"pooling_mode": "cls"}', Pooling.FIRST_TOKEN),
+        ('{"pooling_mode": ["cls"]}', Pooling.FIRST_TOKEN),
+        ('{"pooling_mode_cls_token": true}', Pooling.FIRST_TOKEN),
+        ('{"pooling_mode": "mean"}', Pooling.MEAN),
+    ],
+)
+def test_a_models_pooling_is_honoured(pmm, model_files, vault, config, pooling):
+    shutil.copytree(model_files, vault.path, dirs_exist_ok=True)
+    assert pmm("model", "--from", vault.write({"1_Pooling/config.json": config}).path).returncode == 0
+    assert installed_model().pooling is pooling
 
 
 def test_safetensors_give_the_vectors_of_the_publishers_own_onnx(pmm, model_files):
