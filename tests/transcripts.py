@@ -58,6 +58,16 @@ class Claude(_Log):
     def ask(self, text, **more):
         return self.record("user", text, **more)
 
+    def start_with(self, files, cwd=PROJECT):
+        """The `instructions` attachment. `files` has each text by its name in the vault."""
+        listed = [
+            {"path": f"{self.root}/{name}", "type": "AutoMem" if name == "MEMORY.md" else "Project", "content": text}
+            for name, text in files.items()
+        ]
+        common = {"uuid": f"u{next(_numbers)}", "cwd": str(cwd), "timestamp": self._time()}
+        attachment = {"type": "instructions", "files": listed}
+        return self.add({"type": "attachment", **common, "isSidechain": self.is_subagent, "attachment": attachment})
+
     def begin(self, tool, arguments):
         call = f"toolu_{next(_numbers)}"
         self.record("assistant", [{"type": "tool_use", "id": call, "name": tool, "input": arguments}])

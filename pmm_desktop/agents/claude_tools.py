@@ -17,6 +17,8 @@ Details = Mapping[str, Any]
 _READ_LIMIT = 2000
 _NUMBERED = re.compile(r"^ *(\d+)[→\t](.*)", re.MULTILINE)
 _IS_CUT = re.compile(r"\[\d+ lines truncated\]|<persisted-output>")
+#: Matches the warning that ends a memory index that was too long to load whole.
+_CUT_WARNING = re.compile(r"^> WARNING: .*(?:was loaded|limit)", re.MULTILINE)
 #: Matches the path that starts a line of Grep's or Glob's output, but not a path in another kind of file's text.
 _FOUND = re.compile(r"^((?:[A-Za-z]:)?(?:(?!\.\w+-\d*-)[^:\n])+?\.md)(?=[:-]|$)", re.MULTILINE | re.IGNORECASE)
 
@@ -57,6 +59,28 @@ def given(attachment: object, folder: str) -> list[Touch]:
             return []
     paths = (text_at(file, "path", "filename") or "" for file in files)
     return [Touch(absolute(path, folder), action) for path in paths if is_markdown(path)]
+
+
+def instruction_files(attachment: object) -> list[tuple[str, str, str]]:
+    """Return the path, type and text of each file that an `instructions` attachment gave at a session's start."""
+    files = items_at(attachment, "files") if text_at(attachment, "type") == "instructions" else []
+    return [
+        (path, text_at(file, "type") or "", text)
+        for file in files
+        if (path := text_at(file, "path")) and (text := text_at(file, "content")) is not None
+    ]
+
+
+def was_cut(given_text: str) -> bool:
+    return bool(_CUT_WARNING.search(given_text))
+
+
+def index_at_start(attachment: object, folder: str) -> Touch | None:
+    """Return the memory index as an `instructions` attachment has it, unless the index was cut."""
+    for path, kind, text in instruction_files(attachment):
+        if kind == "AutoMem" and text.strip() and not was_cut(text):
+            return Touch(absolute(path, folder), Action.GIVEN, Effect(before=f"{text.rstrip()}\n", is_from_start=True))
+    return None
 
 
 def _command(tool: str, arguments: object) -> str:

@@ -1,10 +1,12 @@
 """Claude Code's transcripts: a JSONL file for each session, and one for each of its subagents."""
 
 import os
+import posixpath
 import re
 from typing import Any
 
 from msgspec import Raw, Struct, json
+from msgspec.structs import replace
 
 from pmm_desktop.agents import claude_tools
 from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall, Request
@@ -78,6 +80,8 @@ class ClaudeTranscript(TranscriptReader):
         self._is_task_due = False
         #: Summaries with their positions, by the id of the record that they end at. Some belong to other sessions.
         self._summaries: dict[str | None, tuple[int, str]] = {}
+        #: The giving of the memory index at the start. Every session has one, so it waits until memory is really used.
+        self._index_given: Call | None = None
 
     @classmethod
     def is_subagents(cls, file_name: str) -> bool:
@@ -109,11 +113,9 @@ class ClaudeTranscript(TranscriptReader):
             self.marks["summed up"] = position
         match entry.type:
             case "user" | "assistant" if isinstance(entry.message, _Message):
-                return self._take_message(position, entry, entry.message)
+                return self._with_index_given(self._take_message(position, entry, entry.message))
             case "attachment":
-                touches = claude_tools.given(json.decode(entry.attachment), entry.cwd or "")
-                time = milliseconds(entry.timestamp)
-                return [Call(entry.uuid or str(time), time, time, self._request_of(entry), touches)] if touches else []
+                return self._take_attachment(position, entry)
             case "system" if entry.subtype == "scheduled_task_fire":
                 self._is_task_due, self.marks["task"] = True, position
             case "custom-title" | "ai-title" | "last-prompt":
@@ -123,6 +125,26 @@ class ClaudeTranscript(TranscriptReader):
             case kind if kind != "system":
                 return None
         return []
+
+    def _take_attachment(self, position: int, record: _Record) -> list[Call]:
+        attachment, folder, time = json.decode(record.attachment), record.cwd or "", milliseconds(record.timestamp)
+        call = Call(record.uuid or str(time), time, time, self._request_of(record), [])
+        if not self._index_given and (index := claude_tools.index_at_start(attachment, folder)):
+            self._index_given, self.marks["index given"] = replace(call, touches=[index]), position
+        touches = claude_tools.given(attachment, folder)
+        return [replace(call, touches=touches)] if touches else []
+
+    def _with_index_given(self, calls: list[Call]) -> list[Call]:
+        """Put the giving of the memory index before `calls`, if they are the first to use a file in its folder."""
+        if not (given := self._index_given):
+            return calls
+        memory = f"{posixpath.dirname(given.touches[0].path)}/"
+        for call in calls:
+            if any(touch.path.startswith(memory) for touch in call.touches):
+                self._index_given = None
+                del self.marks["index given"]
+                return [replace(given, request=Request(cause=call.request.cause), made_in=call.made_in), *calls]
+        return calls
 
     def _take_message(self, position: int, record: _Record, message: _Message) -> list[Call]:
         content = [message.content] if isinstance(message.content, str) else message.content or []

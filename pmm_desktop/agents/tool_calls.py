@@ -72,6 +72,8 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     patch: tuple[Hunk, ...] = ()
     #: The agent seems to have masked a credential in `before`.
     is_masked: bool = False
+    #: `before` is what the agent was given at its start. It lacks front matter and comments, and may be out of date.
+    is_from_start: bool = False
 
 
 class Touch(Struct, frozen=True):

@@ -61,6 +61,27 @@ def replay(moments: list[Moment], pool: Texts) -> None:
 
     The texts are kept in `pool`. For a copy that only repeats the text of a tool call, both are set to None.
     """
+    exact = [moment for moment in moments if not moment.effect.is_from_start]
+    _replay_exact(exact, pool)
+    if moments and moments[0].effect.is_from_start:
+        _use_text_from_start(moments[0], exact, pool)
+
+
+def _use_text_from_start(given: Moment, later: list[Moment], pool: Texts) -> None:
+    """Make the text that a session was given at its start the file's first version, if it has a line that then went.
+
+    It is never a later version: it may be out of date, and would then seem to have lost the newer lines. Nor is it
+    compared with a text that has front matter or comments, which the agent strips.
+    """
+    known = next((text for moment in later for text in (moment.before, moment.after) if text), GONE)
+    if not known.length or known.front_matter or "<!--" in (known_text := known.value):
+        return
+    if any(line.strip() not in known_text for line in (given.effect.before or "").splitlines()):
+        given.before = given.after = pool.of(given.effect.before)
+        given.is_confirmed = False
+
+
+def _replay_exact(moments: list[Moment], pool: Texts) -> None:
     for moment in moments:
         _complete(moment, pool)
     changes = [moment for moment in moments if moment.kind is MomentKind.CHANGE]

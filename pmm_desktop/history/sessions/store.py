@@ -57,6 +57,13 @@ _DROP_RENAMED_TO_PROTECTED = """
         ) select access.rowid from earlier, access where path = name and done <= moved
     )
 """
+#: Deletes the texts that were given at a session's start, except one that is its file's first access. Only that one
+#: can serve as a version, and the others would count as a read in every session.
+_DROP_LATER_STARTS = """
+    delete from access where action = 'given' and effect != '' and exists (
+        select 1 from access as earlier where earlier.path = access.path and earlier.done < access.done
+    )
+"""
 _HIDDEN_SESSIONS = "(select value from state where name like 'set aside %')"
 _CURSOR = json.Decoder(Cursor)
 _EFFECT = json.Decoder(Effect)
@@ -176,6 +183,7 @@ class SessionStore:
             db.executemany("insert or ignore into sealed values (?, ?)", batch.sealed)
             if db.total_changes > before:
                 db.execute(_DROP_RENAMED_TO_PROTECTED)
+                db.execute(_DROP_LATER_STARTS)
                 _drop_unused(db)
                 _renew_edition(db)
 
