@@ -1,6 +1,6 @@
 """Read transcripts from OpenClaw's SQLite store, whose columns differ between releases.
 
-The same file holds credentials, so the app allows itself to read only the tables in `TABLES`.
+The same file holds credentials, so the app allows itself to read only the tables in `TABLES` and `REPORT_TABLES`.
 """
 
 import io
@@ -18,6 +18,8 @@ _ARCHIVES = "session_transcript_archives"
 _WINDOWS = "session_windows"
 _NODES = "session_nodes"
 TABLES = frozenset({_EVENTS, _ARCHIVES, _WINDOWS, _NODES})
+_SNAPSHOTS = "session_entry_snapshots"
+REPORT_TABLES = frozenset({_NODES, _SNAPSHOTS})
 _CREATED_VIA = {"cron": Cause.SCHEDULE, "spawn": Cause.SUBAGENT}
 _IN_KEY = {":cron:": Cause.SCHEDULE, ":subagent:": Cause.SUBAGENT, ":heartbeat": Cause.HEARTBEAT}
 
@@ -48,8 +50,7 @@ def transcripts_in(query: Query) -> Iterator[Transcript]:
 
     def about(key: str | None) -> tuple[str, Cause]:
         via, label = nodes.get(key or "", ("", ""))
-        by_key = (cause for part, cause in _IN_KEY.items() if part in (key or ""))
-        return label or "", _CREATED_VIA.get(via) or next(by_key, Cause.PERSON)
+        return label or "", cause_of(key or "", via)
 
     if columns[_ARCHIVES]:
         described = select(_ARCHIVES, "session_id", "session_key", "created_at").replace("select", "select rowid,", 1)
@@ -59,6 +60,29 @@ def transcripts_in(query: Query) -> Iterator[Transcript]:
         sizes = f"select session_id, count(*), max(seq) from {_EVENTS} group by session_id"
         for session, size, last in list(query(sizes)):
             yield Transcript(session, f"{size} {last}", partial(events, session), *about(keys.get(session)))
+
+
+def cause_of(session_key: str, created_via: str = "") -> Cause:
+    by_key = (cause for part, cause in _IN_KEY.items() if part in session_key)
+    return _CREATED_VIA.get(created_via) or next(by_key, Cause.PERSON)
+
+
+def prompt_reports_in(query: Query) -> Iterator[tuple[str, str, bytes]]:
+    """Yield each session's key, how it was created, and the JSON of its `systemPromptReport`.
+
+    The report is part of the session's entry, until later releases give it a table of its own.
+    """
+    columns = {table: {row[1] for row in query(f"pragma table_info({table})")} for table in REPORT_TABLES}
+    via = "created_via" if "created_via" in columns[_NODES] else "null"
+    sources = []
+    if "entry_json" in columns[_NODES]:
+        sources.append(f"json_extract(entry_json, '$.systemPromptReport') from {_NODES} where json_valid(entry_json)")
+    if columns[_SNAPSHOTS]:
+        joined = f"{_SNAPSHOTS} left join {_NODES} using (session_key)"
+        sources.append(f"value_json from {joined} where field = 'systemPromptReport'")
+    for source in sources:
+        rows = query(f"select session_key, {via}, {source}")
+        yield from ((str(key), str(created_via or ""), _bytes(report)) for key, created_via, report in rows if report)
 
 
 def _record(plain: object, packed: object) -> bytes:

@@ -6,13 +6,14 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from pmm_desktop.agents.databases import read_only
 from pmm_desktop.agents.transcript_reader import Transcript, TranscriptReader
 from pmm_desktop.agents.transcripts import READERS
 from pmm_desktop.storage.links import is_link
@@ -28,7 +29,6 @@ _SKIPPED = frozenset({".git", "node_modules", "tool-results", "file-history", ".
 _OPENERS: dict[str, Callable[..., Any]] = {".zst": zstd.open, ".gz": gzip.open}
 _MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**17
-_TIMEOUT_SECONDS = 2
 
 
 class TranscriptFile(Struct, frozen=True, gc=False):
@@ -70,21 +70,8 @@ def opened(file: TranscriptFile) -> Iterator[Iterator[Transcript]]:
     if not (reader := file.database_reader):
         yield iter([Transcript(file.location, file.stamp, partial(_lines, file.location))])
         return
-    # With no write-ahead log nobody is writing. Unless told so, SQLite would leave two files in the agent's folder.
-    mode = "mode=ro" if _stamp_of_log(file.location) else "immutable=1"
-    address = f"{Path(file.location).absolute().as_uri()}?{mode}"
-    with closing(sqlite3.connect(address, uri=True, timeout=_TIMEOUT_SECONDS)) as database:
-        database.set_authorizer(partial(_permit, reader.tables))
-        yield reader.transcripts_in(lambda statement, *values: database.execute(statement, values))
-
-
-def _permit(tables: frozenset[str], action: int, subject: str | None, detail: str | None, *_: object) -> int:
-    is_allowed = (
-        action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION)
-        or (action == sqlite3.SQLITE_READ and subject in tables)
-        or (action == sqlite3.SQLITE_PRAGMA and subject == "table_info" and detail in tables)
-    )
-    return sqlite3.SQLITE_OK if is_allowed else sqlite3.SQLITE_DENY
+    with read_only(file.location, reader.tables) as query:
+        yield reader.transcripts_in(query)
 
 
 def _stamp_of_log(location: str) -> str:
