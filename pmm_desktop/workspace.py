@@ -28,6 +28,9 @@ from pmm_desktop.service.opening import open_vault
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.subjects.of_vault import all_subjects
 from pmm_desktop.vault import erasing, snapshots
+from msgspec.structs import replace
+from pmm_desktop.files.roots import project_root
+from pmm_desktop.vault.paths import relative_paths, with_relative_paths
 from pmm_desktop.vault.masking import mask_for
 
 __all__ = ["AttentionView", "MemoryView", "PmmError", "Restore", "Scope", "Source", "Workspace"]
@@ -41,7 +44,7 @@ class Workspace:
 
     def __init__(self, root: Path, *, transcripts: Path | None = None) -> None:
         """Open the vault at `root`. `transcripts` is a folder of agent transcripts; by default, preferences decide."""
-        self._loader = open_vault(root, transcripts)
+        self._loader, self._folder = open_vault(project_root(root), transcripts), root
         self._run = self._loader.run
 
     def load(
@@ -73,7 +76,7 @@ class Workspace:
 
     def graph_json(self, scope: Scope = Scope.FULL, revision: str = "") -> bytes:
         """What `pmm graph` prints."""
-        return self._run(exporting.graph_json, scope, revision)
+        return self._relative(self._run(exporting.graph_json, scope, revision))
 
     def graphml(self, scope: Scope = Scope.FULL) -> bytes:
         """The memory graph as GraphML."""
@@ -87,7 +90,7 @@ class Workspace:
         self, sources: frozenset[Source] | None = None, today: date | None = None, *, with_automatic: bool = True
     ) -> bytes:
         """What `pmm attention` prints."""
-        return self._run(attention.attention_json, AttentionView("", sources, with_automatic), today)
+        return self._relative(self._run(attention.attention_json, AttentionView("", sources, with_automatic), today))
 
     def subjects(self) -> list[Subject]:
         """The vault's projects, people, tools and topics, the most important first."""
@@ -107,7 +110,8 @@ class Workspace:
 
     def ask(self, query: str, limit: int | None = None, history: bool = False) -> Answer:
         """The answer of `pmm query`. Credentials are not masked in it."""
-        return self._run(answers.ask, query, limit, history)
+        answer, paths = self._run(answers.ask, query, limit, history), self._run(relative_paths, self._folder)
+        return replace(answer, hits=[replace(hit, file=paths.of(hit.file)) for hit in answer.hits])
 
     def digest_json(self, since: str = "") -> bytes:
         """What `pmm digest --json` prints."""
@@ -115,22 +119,24 @@ class Workspace:
 
     def changes_json(self, since: str = "") -> bytes:
         """What `pmm changes --json` prints. Credentials are not masked in it."""
-        return UNMASKED.json(self._run(changes_json, since))
+        return self._relative(UNMASKED.json(self._run(changes_json, since)))
 
     def changes_text(self, since: str = "") -> str:
         """What `pmm changes` prints. Credentials are not masked in it."""
-        return self._run(lambda vault: change_list.changes_text(periods.changes_since(vault, since)))
+        text = self._run(lambda vault: change_list.changes_text(periods.changes_since(vault, since)))
+        return self._run(relative_paths, self._folder).in_text(text)
 
     def findings(self) -> list[Finding]:
         """The findings that `pmm check` lists, gravest first."""
-        return self._run(findings.open_findings)
+        found, paths = self._run(findings.open_findings), self._run(relative_paths, self._folder)
+        return [finding.with_paths(paths) for finding in found]
 
     def dismiss_findings(self, ids: Sequence[str]) -> None:
         """Hide the findings with these ids until their text changes, as `pmm dismiss` does."""
         self._run(findings.dismiss, ids)
 
     def budget(self) -> Budget:
-        """Each file that the agent loads at its start, measured against its limit."""
+        """All that the agent is given, with its tokens, and each start-up file measured against its limit."""
         return self._run(budget)
 
     def budget_json(self) -> bytes:
@@ -178,4 +184,7 @@ class Workspace:
         self._run(erasing.erase_transcripts)
 
     def _masked_json(self, value: object) -> bytes:
-        return self._run(mask_for).json(value)
+        return self._relative(self._run(mask_for).json(value))
+
+    def _relative(self, encoded: bytes) -> bytes:
+        return self._run(with_relative_paths, encoded, self._folder)

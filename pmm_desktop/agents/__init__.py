@@ -117,10 +117,14 @@ def usual_vaults() -> list[KnownVault]:
     return _existing([place for places in map_with_timeout(_usual_places, AGENTS).values() for place in places])
 
 
-def project_vaults() -> list[KnownVault]:
-    """Return the vaults that exist in the projects that any agent is known to have worked in."""
+def known_projects() -> list[Path]:
+    """Return the folders that any agent is known to have worked in."""
     by_agent = map_with_timeout(_projects, AGENTS, _TIMEOUT_SECONDS)
-    projects = [project for listed in by_agent.values() for project in listed]
+    return list(dict.fromkeys(project for listed in by_agent.values() for project in listed))
+
+
+def vaults_in(projects: list[Path]) -> list[KnownVault]:
+    """Return the vaults that exist in these projects."""
     return _existing([place for places in map_with_timeout(_places_in, projects).values() for place in places])
 
 

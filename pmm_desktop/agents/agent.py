@@ -92,6 +92,8 @@ class Stranding(Struct, frozen=True):
     #: The folder that the project seems to be in now, and where the agent would look for its memory.
     project: Path | None = None
     place: Path | None = None
+    #: Whether the notes have been copied to a project that is still there, so that nothing is stranded any more.
+    was_copied: bool = False
 
 
 def is_outside(path: str) -> bool:

@@ -140,6 +140,8 @@ class ClaudeCode(Agent, frozen=True):
     def stranding(cls, root: Path) -> Stranding | None:
         if root.name != "memory" or not (encoded := encoded_project(root)) or not claude_projects.is_gone(encoded):
             return None
+        if claude_projects.was_copied(root):
+            return Stranding(was_copied=True)
         found = claude_projects.successor(root.parent)
         return Stranding(found[0], found[1] / "memory") if found else Stranding()
 

@@ -6,11 +6,12 @@ tell `my/app` from `my-app`.
 
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from pmm_desktop.probing import call_with_timeout, map_with_timeout
-from pmm_desktop.text.decoding import display_name
+from pmm_desktop.text.decoding import display_name, to_text
 
 _ENCODED = re.compile(r"(?:(?P<drive>[A-Za-z])-)?-(?P<path>.+)")
 #: Claude Code truncates a longer name, which then can't be decoded.
@@ -69,6 +70,29 @@ def successor(records: Path) -> tuple[Path, Path] | None:
         elif is_beside and 0 < last_used < min(_times_of_use(other), default=0):
             renamed.append((folder, other))
     return found[0] if len(found := moved or renamed) == 1 else None
+
+
+def was_copied(memory: Path) -> bool:
+    """Whether a stranded memory folder's notes have been copied to that of a project which is still there."""
+    names = [note.relative_to(memory).as_posix() for note in memory.rglob("*.md")]
+    others = (other / "memory" for other in memory.parent.parent.iterdir() if other != memory.parent)
+    return any(is_copy(names, _index_of(memory), other) and not is_gone(other.parent.name) for other in others)
+
+
+def is_copy(names: Collection[str], index: str, memory: Path) -> bool:
+    """Whether `memory` has the notes with these names, and most lines of their index. The agent may have edited it."""
+    if not names or not all((memory / name).is_file() for name in names):
+        return False
+    lines = {line.strip() for line in index.split("\n") if line.strip() and not line.startswith("#")}
+    if not lines:
+        return len(names) > 1
+    return 2 * len(lines & set(map(str.strip, _index_of(memory).split("\n")))) > len(lines)
+
+
+def _index_of(memory: Path) -> str:
+    with suppress(OSError):
+        return "" if (memory / "MEMORY.md").is_symlink() else to_text((memory / "MEMORY.md").read_bytes())
+    return ""
 
 
 def _times_of_use(records: Path) -> list[float]:

@@ -126,7 +126,7 @@ class SourceList:
             if not os.path.isfile(location):
                 self._note_misdirected(name, origin)
             elif not hops:
-                fault = "It is imported too many imports deep, so it never loads."
+                fault = f"@{name} is too many imports away from the first file, so it never loads."
                 self.add(location, Loads.NEVER, "Imported too deep", fault=fault, **origin)
             else:
                 is_inside = importer.is_shared or (self.project and location.is_relative_to(self.project))
@@ -212,8 +212,9 @@ class SourceList:
             meant = _joined(folder, name)
             right = Path(os.path.relpath(meant, importer.parent)).as_posix()
             fault = f"@{name} is looked for beside {importer.name}, so it never loads. Write @{right}."
+            correction = f"@{name}", f"@{right}"
             reason = f"Its import in {importer.name} has the wrong path"
-            if re.search(r"[./]", name) and self.add(meant, Loads.NEVER, reason, fault=fault, **origin):
+            if re.search(r"[./]", name) and self.add(meant, Loads.NEVER, reason, fault=fault, correction=correction, **origin):
                 return
 
 

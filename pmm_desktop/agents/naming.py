@@ -1,4 +1,4 @@
-"""Choose a display name for a vault whose folder has a generic name such as `memory`."""
+"""Choose display names: for a vault whose folder has a generic name such as `memory`, and for a path."""
 
 import os
 import re
@@ -42,3 +42,9 @@ def stated_name(text: str, *patterns: str) -> str:
     names = (_NAME.match(plain(written).strip("*_ ")) for written in stated)
     name = next((found[0].strip("*_ ") for found in names if found), "")
     return shorten(name if name.count(".") > 1 else name.rstrip("."), _LONGEST)
+
+
+def from_home(text: str) -> str:
+    """Return a path, or a text that has paths, with `~` for the user's home folder."""
+    home = display_name(Path(os.path.realpath(Path.home())).as_posix()).rstrip("/")
+    return re.sub(rf"(?<![\w/.-]){re.escape(home)}/", "~/", text) if home and home in text else text

@@ -38,6 +38,8 @@ class Source(Struct, frozen=True):
     listing: str = ""
     #: A sentence for the Inbox, if the file is surely meant to load and never does.
     fault: str = ""
+    #: For an import with the wrong path: how it is written, and how it should be.
+    correction: tuple[str, str] | None = None
     #: The limit on this file, if it is not one of those in the agent's load profile.
     cap: Cap | None = None
     #: For a rule that loads with certain files, the globs that name them.

@@ -1,7 +1,7 @@
 """Run a command: open its vault, mask credentials in all that it prints, and warn of what could not be read."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -34,7 +34,7 @@ def run_on_folder(
         assert command.without_folder
         refuse_transcripts(transcripts)
         return _print(command.without_folder(**options), command)
-    with opened(named_root(folder, force=force), transcripts, is_masked=command.is_masked) as loader:
+    with opened(named_root(folder, force=force), transcripts, is_masked=command.is_masked) as loader, _paths_from(folder, loader):
         if command.kind is Kind.ACTION:
             return command.function(loader, **options) or 0
         return _print(work_out(loader, command.function, **options), command)
@@ -56,6 +56,18 @@ def opened(root: Path, transcripts: Path | None = None, *, is_masked: bool = Tru
 
         with terminal.masking(mask), with_masked_errors(mask):
             yield loader
+
+
+def _paths_from(folder: Path, loader: Loader) -> AbstractContextManager[None]:
+    """Have the paths that are printed start from the FOLDER that the user named."""
+    from pmm_desktop.files.roots import named_folder
+    from pmm_desktop.vault.paths import relative_paths, with_relative_paths
+
+    start = named_folder(folder)
+    return terminal.rewriting_paths(
+        lambda text: loader.run(relative_paths, start).in_text(text),
+        lambda data: loader.run(with_relative_paths, data, start),
+    )
 
 
 def work_out(loader: Loader, feature: Callable[Concatenate[Vault, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:

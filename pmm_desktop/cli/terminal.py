@@ -24,6 +24,7 @@ _FIRST_PROGRESS_SECONDS = 0.5
 _PROGRESS_SECONDS = 0.1
 #: A stack of functions, the last of which gives the current mask. It is called only when there is text to mask.
 _masks: list[Callable[[], Mask]] = [lambda: BY_SIGHT]
+_rewriters: list[tuple[Callable[[str], str], Callable[[bytes], bytes]]] = [(str, bytes)]
 
 
 @contextmanager
@@ -36,8 +37,18 @@ def masking(mask: Callable[[], Mask]) -> Iterator[None]:
         _masks.pop()
 
 
+@contextmanager
+def rewriting_paths(in_text: Callable[[str], str], in_json: Callable[[bytes], bytes]) -> Iterator[None]:
+    """Within the `with` block, pass all that is printed through these functions, which rewrite a vault's paths."""
+    _rewriters.append((in_text, in_json))
+    try:
+        yield
+    finally:
+        _rewriters.pop()
+
+
 def say(text: str, *, mask: Mask | None = None) -> None:
-    _write_result(_harmless((_masks[-1]() if mask is None else mask).text(text)))
+    _write_result(_harmless((_masks[-1]() if mask is None else mask).text(_rewriters[-1][0](text))))
 
 
 def write_json(value: object, *, mask: Mask | None = None) -> None:
@@ -45,7 +56,7 @@ def write_json(value: object, *, mask: Mask | None = None) -> None:
 
 
 def write(data: Encoded) -> None:
-    _write_result(data)
+    _write_result(_rewriters[-1][1](data))
 
 
 def warn(message: object, *, mask: Mask | None = None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby, islice
 
 from pmm_desktop.agents import IDENTITY_FILES
-from pmm_desktop.agents.agent import Role, is_stock
+from pmm_desktop.agents.agent import Role, is_outside, is_stock
 from pmm_desktop.agents.tool_calls import Action
 from pmm_desktop.context.use import NoteUse, UnreadNote, VaultUse, Visit
 from pmm_desktop.files.documents import Document
@@ -83,7 +83,8 @@ class UseCounter:
 
     def _is_never_read(self, document: Document) -> bool:
         """Whether the agent surely never read a note. False for skills and the like, as transcripts miss their use."""
-        may_load = document.path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(document.path)
+        path = document.path
+        may_load = path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(path) or is_outside(path) or "rules/" in path
         if may_load or document.role not in (Role.MEMORY, Role.REFERENCE):
             return False
         return all(access.writes or access.removes for access in self._accesses.get(document.path, ()))

@@ -1,11 +1,21 @@
-"""For an open vault: which lines the agent loads, how full each loaded file is, and which notes it reads."""
+"""For an open vault: what the agent is given and what that costs, and which notes it reads."""
 
 from typing import Any
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Allowance, Unloaded, total_of
 from pmm_desktop.context.budget import Budget
-from pmm_desktop.context.budgeting import measured
+from collections.abc import Iterator
+from pmm_desktop.agents.agent import Agent, is_outside
+from pmm_desktop.agents.gathering import WHEN_OPENED
+from pmm_desktop.agents.source import Loads, Source
+from pmm_desktop.context.budget import FileBudget, Given
+from pmm_desktop.context.differences import last_start_of
+from pmm_desktop.context.given import agent_with_id, agents_at_work, sources_of
+from pmm_desktop.context.measuring import given_texts, measured, tokens_of
+from pmm_desktop.files.documents import Document
+from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
+from pmm_desktop.vault.cache import cached_per_note
 from pmm_desktop.context.counting_use import UseCounter
 from pmm_desktop.context.use import VaultUse
 from pmm_desktop.history.sessions.report import sessions_report
@@ -15,20 +25,62 @@ from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.vault import Vault
 
 
-def budget(vault: Vault) -> Budget:
-    """Measure each file that the agent loads at start against its limit, section by section."""
+@cached(Stage.FILES, lambda vault: vault.looked_at)
+def budget(vault: Vault, agent_id: str = "") -> Budget:
+    """List and measure all that one of the project's agents is given. By default, that is the vault's own."""
     vault.need(Stage.FILES)
-    loaded = [document for document in vault.documents.values() if document.role is Role.LOADED]
-    limits = {document.path: allowance_of(vault, document.path) for document in loaded}
-    unreadable = [refusal for refusal in vault.listing.refusals if vault.role(refusal.file) is Role.LOADED]
-    files = [measured(note, limits[note.path], unloaded_lines(vault).get(note.path)) for note in loaded]
-    files.sort(key=lambda file: (not file.is_cut, -file.usage.share, -file.usage.used))
-    return Budget(files, total_of(limits.values()), vault_use(vault), unreadable)
+    agent = agent_with_id(vault, agent_id)
+    sources = sorted(sources_of(vault, agent), key=lambda source: list(Loads).index(source.loads))
+    at_start = {source.path for source in sources if source.loads is Loads.START and not source.listing}
+    # A subagent's index has a limit too, and counts here if this vault records it.
+    others = (path for path in agent.start_files(vault.documents) if agent.is_loaded(path) and not is_outside(path))
+    texts = {path: vault.text_of(path) for path in [*(at_start & vault.documents.keys()), *others]}
+    limits, cuts = agent.allowances(texts, texts.__getitem__), agent.unloaded(texts, lambda path: texts.get(path, ""))
+    files = {
+        path: measured(agent, vault.documents[path], limits.get(path) or Allowance(agent.counted_lines(text)), cuts.get(path))
+        for path, text in sorted(texts.items())
+    }
+    given = list(_with_costs(vault, agent, sources, files, given_texts(agent, texts)))
+    return Budget(
+        files=sorted(files.values(), key=lambda file: (not file.is_cut, -file.usage.share, -file.usage.used)),
+        total=total_of(limits.values()),
+        use=vault_use(vault),
+        unreadable=[refusal for refusal in vault.listing.refusals if vault.role(refusal.file) is Role.LOADED],
+        sources=given,
+        agent=agent.id,
+        agents={other.id: other.name for other in agents_at_work(vault)},
+        project=vault.layout.project,
+        method=agent.token_method,
+        last_start=last_start_of(vault, agent, given),
+    )
 
 
-def budget_json(vault: Vault) -> dict[str, Any]:
+def _with_costs(
+    vault: Vault, agent: Agent, sources: list[Source], files: dict[str, FileBudget], given: dict[str, str]
+) -> Iterator[Given]:
+    depths: dict[str, int] = {}
+    for source in sources:
+        is_at_start, note = source.loads is Loads.START, vault.documents.get(source.path)
+        if is_at_start and (source.listing or source.path in given):
+            tokens = tokens_of(agent, source.listing or given[source.path])
+        else:
+            whole = _tokens_in(vault, note) if note else source.tokens
+            most = tokens_in_bytes(source.cap.size) if source.cap and is_at_start else whole
+            tokens = round(min(whole, most) * agent.token_ratio)
+        depths[source.location] = depths.get(source.importer, -1) + 1 if is_at_start else 0
+        is_note = source.reason == WHEN_OPENED or bool(agent.inside(source.path) and source.path not in agent.source_at)
+        file = files.get(source.path) if is_at_start else None
+        yield Given(source, vault.layout.short_name(source.location), tokens, file, depths[source.location], is_note)
+
+
+@cached_per_note
+def _tokens_in(vault: Vault, note: Document) -> int:
+    return estimate_tokens(vault.text_of(note.path))
+
+
+def budget_json(vault: Vault, agent_id: str = "") -> dict[str, Any]:
     """Return the JSON of `pmm budget`."""
-    found = budget(vault)
+    found = budget(vault, agent_id)
     files: list[dict[str, Any]] = [
         {
             "file": file.path,
@@ -36,36 +88,37 @@ def budget_json(vault: Vault) -> dict[str, Any]:
             "limit": file.usage.limit,
             "unit": file.usage.unit,
             "unloaded": [[file.unloaded.first, file.unloaded.last]] if file.unloaded else [],
-            "sections": [{"title": part.title, "line": part.line, "used": part.used} for part in file.sections],
+            "sections": [
+                {"title": part.title, "line": part.line, "used": part.used, "tokens": part.tokens} for part in file.sections
+            ],
         }
         for file in found.files
     ]
     unmeasured: dict[str, Any] = {"used": None, "limit": None, "unit": None, "unloaded": [], "sections": []}
     files += [{"file": problem.file, **unmeasured, "unreadable": problem.message} for problem in found.unreadable]
-    never_read = [note.path for note in found.use.never_read] if found.use else None
-    return {"agent": vault.layout.agent.id, "files": files, "total": found.total, "neverRead": never_read}
+    differences = found.last_start.differences if found.last_start else None
+    return {
+        "agent": found.agent,
+        "agents": list(found.agents),
+        "tokens": found.tokens,
+        "sources": list(map(_source_json, found.sources)),
+        "files": files,
+        "total": found.total,
+        "neverRead": [note.path for note in found.use.never_read] if found.use else None,
+        "differences": differences and [{"location": one.location, "message": one.message} for one in differences],
+    }
+
+
+def _source_json(given: Given) -> dict[str, Any]:
+    source, cut = given.source, given.file and given.file.unloaded
+    reason = f"{source.reason}. Lines {cut.first:,}–{cut.last:,} are cut: {cut.reason}" if cut else source.reason
+    return {"path": source.location, "loads": source.loads, "reason": reason, "tokens": given.tokens}
 
 
 def sessions_json(vault: Vault) -> dict[str, Any]:
     """Return the JSON of `pmm sessions`: the agent's sessions that used the vault, from its transcripts."""
     vault.need(Stage.FILES)
     return {"sessions": sessions_report(vault.transcripts.kept)}
-
-
-@cached(Stage.FILES)
-def unloaded_lines(vault: Vault) -> dict[str, Unloaded]:
-    """Return, for each loaded file that is cut short, the lines that never reach the agent."""
-    return vault.layout.agent.unloaded(vault.documents, vault.text_of)
-
-
-@cached(Stage.FILES)
-def allowances(vault: Vault) -> dict[str, Allowance]:
-    """Return, by path, the size limit of each file that the agent loads at start, and the lines counted against it."""
-    return vault.layout.agent.allowances(vault.documents, vault.text_of)
-
-
-def allowance_of(vault: Vault, path: str) -> Allowance:
-    return allowances(vault).get(path) or Allowance(vault.layout.agent.counted_lines(vault.text_of(path)))
 
 
 @cached(Stage.FILES)

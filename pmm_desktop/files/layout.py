@@ -9,6 +9,7 @@ from msgspec import Struct
 from pmm_desktop import agents
 from pmm_desktop.agents.agent import Agent, Role, is_outside, is_stock
 from pmm_desktop.agents.gathering import folder_text
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.agents.journals import TOP_FOLDERS, Journals
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.source import Loads, Place, Source
@@ -64,6 +65,13 @@ class Layout(Struct, frozen=True, dict=True):
         # The last of a project's files may be deleted, and is still part of its history.
         ends += [f"{place.folder}{inner}" for place in places if place.is_loaded for inner in _USUAL_INNER_FOLDERS]
         return sorted({path[: at + 1] for path in ends for at, character in enumerate(path) if character == "/"})
+
+    def short_name(self, location: str) -> str:
+        """Return a file's absolute path as the user knows it: from the vault's root, its project, or the home folder."""
+        folders = (self._root_text, *([folder_text(self.project)] if self.project else []))
+        is_global = self.has_only_sources and not self.project
+        inside = (location.removeprefix(folder) for folder in folders if location.startswith(folder) and not is_global)
+        return next(inside, from_home(location))
 
     def keeper_of(self, path: str) -> Path | None:
         """Return the root of the vault that records and reports a file, if that is another vault."""

@@ -17,7 +17,7 @@ from pmm_desktop.agents.project_files import folders_below
 from pmm_desktop.agents.serena import Serena
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import load_preferences
-from pmm_desktop.storage.vaults import VaultRecord, first_record, has_snapshots, known_vaults
+from pmm_desktop.storage.vaults import VaultRecord, has_snapshots, record_at
 
 #: The files in this many of the shallowest folders show what kind of folder it is.
 _SAMPLED_FOLDERS = 40
@@ -75,8 +75,7 @@ def _is_code_project(root: Path) -> bool:
 
 def _is_stored_whole(root: Path, record: VaultRecord | None) -> bool:
     """Whether the folder has snapshots of all its notes, which must stay in view."""
-    if not record or not record.id:
-        with suppress(PmmError):  # It is reported when a vault is opened.
-            record = next((known for known in known_vaults() if known.uri == root.as_uri()), None)
-    record = record or first_record(root)
-    return has_snapshots(record) and not record.has_only_sources
+    with suppress(PmmError):  # It is reported when a vault is opened.
+        record = record if record and record.id else record_at(root)
+        return has_snapshots(record) and not record.has_only_sources
+    return False

@@ -23,6 +23,16 @@ _ROOT_MARKS = agents.ROOT_MARKS | {".git", FILE_NAME}
 
 
 def find_root(given: Path) -> Path:
+    return project_root(named_folder(given))
+
+
+def project_root(folder: Path) -> Path:
+    """Return the root of a code project's main vault, or for any other folder that folder."""
+    return main_vault(folder) if not is_too_broad(folder) and has_only_sources(folder) else folder
+
+
+def named_folder(given: Path) -> Path:
+    """Return the folder that a path stands for, from which the paths in a command's result start."""
     path = Path(os.path.realpath(given.expanduser()))
     try:
         path.stat()
@@ -35,7 +45,7 @@ def find_root(given: Path) -> Path:
         with suppress(PmmError):
             if has_pmm_folder(folder.parent, Protection(folder.parent, configs_around(folder.parent))):
                 return folder.parent
-    return main_vault(folder) if not is_too_broad(folder) and has_only_sources(folder) else folder
+    return folder
 
 
 def root_of(given: Path) -> Path:

@@ -15,6 +15,7 @@ from watchdog.observers.api import BaseObserver
 from pmm_desktop.agents import CONFIG_FILES
 from pmm_desktop.files.folders import WatchedFolders
 from pmm_desktop.files.layout import is_skipped
+from pmm_desktop.files.network_disks import is_on_network_disk
 from pmm_desktop.files.scan import FolderIdentity, folder_identity
 from pmm_desktop.files.settings import FILE_NAME
 from pmm_desktop.problems import Problem
@@ -79,6 +80,8 @@ class Watcher(events.FileSystemEventHandler):
         self._git_folders: Sequence[Path] = ()
         self._config_files: Sequence[Path] = ()
         self._burst: _Burst | None = None
+        #: Whether the vault is on a network disk, where another computer's writes raise no event.
+        self._is_remote = False
         #: Each refresh writes in the app's own folders, which must not cause another refresh.
         self._ignored = [folder for folder in own_folders() if not root.is_relative_to(folder)]
         self._transcripts = _TranscriptEvents()
@@ -95,6 +98,7 @@ class Watcher(events.FileSystemEventHandler):
             return False
         self.stop()
         self._identities, self._git_folders, self.problem = identities, folders.git, None
+        self._is_remote = is_on_network_disk(self._root)
         self._observer = _observer_for(self._root)
         try:
             self._observer.start()
@@ -153,7 +157,7 @@ class Watcher(events.FileSystemEventHandler):
             return False
         self._polled, self.saved = now, None
         # Unmounting a volume, or moving a folder above the vault, raises no event.
-        return not (self._observer and self._identities.get(self._root) == folder_identity(self._root))
+        return self._is_remote or not (self._observer and self._identities.get(self._root) == folder_identity(self._root))
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]

@@ -1,10 +1,13 @@
 """The types for findings: faults that a check found in a vault, each of which needs the user's decision."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from enum import StrEnum
 
 from msgspec import Struct
 
+from msgspec.structs import replace
+from pmm_desktop.files.relative_paths import RelativePaths
 from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
 from pmm_desktop.storage.preferences import VaultPreferences
 from pmm_desktop.text.passage import Passage
@@ -70,6 +73,8 @@ class Finding(Struct, frozen=True):
     time: int = 0
     #: A few words for its row in the Inbox, where the message would not do.
     headline: str = ""
+    #: The root of the project that records the file at fault, if that is another. It is filled in, like the next two.
+    keeper: str = ""
     #: The id of the rule, and the finding's own id. A check leaves both out, and they are filled in for it.
     rule: str = ""
     id: str = ""
@@ -81,6 +86,11 @@ class Finding(Struct, frozen=True):
     @property
     def line(self) -> int:
         return self.place.line
+
+    def with_paths(self, paths: RelativePaths) -> "Finding":
+        """Return the finding with the paths that a script is given. Its fixes keep the vault's own."""
+        place, *related = (replace(place, file=paths.of(place.file)) for place in (self.place, *self.related))
+        return replace(self, place=place, related=tuple(related), message=paths.in_text(self.message))
 
     @property
     def sentence(self) -> str:
@@ -117,6 +127,19 @@ def still_open(findings: Iterable[Finding], preferences: VaultPreferences) -> li
     """The findings that the user has not dismissed, and whose rules are not muted."""
     dismissed, muted = set(preferences.dismissed), preferences.muted_rules
     return [finding for finding in findings if finding.id not in dismissed and finding.rule not in muted]
+
+
+def reported_once(findings: Mapping[Path, Sequence[Finding]]) -> dict[Path, list[Finding]]:
+    """Return each project's findings, with those of a shared file only in the project that records it.
+
+    If that project is not among them, the first that has such a finding reports it.
+    """
+    reporters: dict[str, Path] = {}
+
+    def is_reported_in(root: Path, finding: Finding) -> bool:
+        return not finding.keeper or (Path(finding.keeper) not in findings and reporters.setdefault(finding.id, root) == root)
+
+    return {root: [finding for finding in own if is_reported_in(root, finding)] for root, own in findings.items()}
 
 
 def finding_report(finding: Finding, rule: Rule) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Run the checks on an open vault, and dismiss findings or plan their fixes, given their ids."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -10,7 +11,7 @@ from pmm_desktop.findings.checks.unreadable import refusals
 from pmm_desktop.findings.finding import Checkup, Finding, still_open
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.repairs import Plan
-from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.preferences import Preferences, update_preferences
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
@@ -23,7 +24,7 @@ def checkup(vault: Vault) -> Checkup:
     """
     vault.need(Stage.FILES)
     checks = [check for check in all_checks() if check.rule.is_listed]
-    found = [finding for check in checks for finding in check.find(vault)]
+    found = [with_keeper(vault, finding) for check in checks for finding in check.find(vault)]
     mask = mask_for(vault)
     return Checkup(
         findings=[_masked(finding, mask) for finding in found] if mask else found,
@@ -34,7 +35,19 @@ def checkup(vault: Vault) -> Checkup:
 
 def open_findings(vault: Vault) -> list[Finding]:
     """The findings that the user has neither dismissed nor muted, gravest first."""
-    return still_open(checkup(vault).findings, vault.own_preferences)
+    return undecided(vault, checkup(vault).findings)
+
+
+def undecided(vault: Vault, findings: list[Finding]) -> list[Finding]:
+    """Leave out the findings that are dismissed or muted, here or in the project that records their file."""
+    findings = still_open(findings, vault.own_preferences)
+    return [one for one in findings if not one.keeper or still_open([one], vault.preferences.of(Path(one.keeper)))]
+
+
+def with_keeper(vault: Vault, finding: Finding) -> Finding:
+    """Return a finding with the project that reports it, if all its places are in files that another records."""
+    keepers = [vault.layout.keeper_of(place.file) for place in (finding.place, *finding.related)]
+    return replace(finding, keeper=str(keepers[0])) if all(keepers) else finding
 
 
 def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
@@ -54,7 +67,14 @@ def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> i
     known = [id_ for id_ in map(_tidy, ids) if id_ in vault.own_preferences.dismissed]
     found = _with_ids(vault, [id_ for id_ in ids if _tidy(id_) not in known])
     keys = list(dict.fromkeys([*known, *(finding.id for finding in found)]))
-    vault.preferences = update_preferences(lambda stored: stored.with_dismissed(vault.root, keys, is_dismissed))
+    shared = {finding.id: Path(finding.keeper) for finding in checkup(vault).findings if finding.keeper}
+
+    def change(stored: Preferences) -> Preferences:
+        for key in shared.keys() & keys:
+            stored = stored.with_dismissed(shared[key], [key], is_dismissed)
+        return stored.with_dismissed(vault.root, keys, is_dismissed)
+
+    vault.preferences = update_preferences(change)
     return len(keys)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.credentials.mask import Encoded
 from pmm_desktop.files.documents import Document
@@ -28,6 +29,7 @@ from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.subjects.of_vault import find_subjects
 from pmm_desktop.vault.cache import stored
+from pmm_desktop.vault.paths import relative_paths
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.transcripts import TranscriptChoice
 from pmm_desktop.vault.vault import Vault
@@ -116,10 +118,13 @@ def _subjects_as_clusters(vault: Vault, scope: Scope) -> Subjects:
 
 
 def _without_transcripts(vault: Vault, view: AnyView, make: Callable[[Vault], Encoded]) -> Encoded:
-    """Run `make` on the vault, reopened without its transcripts if it has any, since those are never exported."""
+    """Run `make` on the vault, reopened without its transcripts if it has any, since those are never exported.
+
+    Nor is the absolute path of a source.
+    """
     vault.need_wanted_history()
     if not vault.transcripts.kept.accesses:
-        return make(vault)
+        return Encoded(relative_paths(vault).in_text(make(vault).decode()).encode()) if vault.layout.outside else make(vault)
     mask = mask_for(vault)  # A transcript may have the only label of a key.
     with closing(vault.loader.another(TranscriptChoice(are_used=False))) as loader:
         loader.given_mask = mask
@@ -151,5 +156,5 @@ def _last_day(vault: Vault) -> str:
 def _tree_hash(vault: Vault, documents: dict[str, Document]) -> str:
     """Return the hash that git would give a folder of `documents`. In a code project, that folder is `memory/`."""
     is_in_memory = vault.layout.is_code_project
-    blobs = {path.partition("/")[2] if is_in_memory else path: note.blob for path, note in documents.items()}
+    blobs = {path.partition("/")[2] if is_in_memory else path: note.blob for path, note in documents.items() if not (is_in_memory and is_outside(path))}
     return build_trees(blobs)[0]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.files.documents import blob_id
 from pmm_desktop.files.scan import Listing, read_bytes
 from pmm_desktop.history.repository import MissingObjectError
@@ -42,11 +43,11 @@ def find_moved(root: Path, list_files: Callable[[], Listing], known: list[VaultR
 
 
 def _share_in_common(store: SnapshotStore, listing: Listing) -> float:
-    ours = {path: file for path, file in listing.files.items() if file.stamp.size}
+    ours = {path: file for path, file in listing.files.items() if file.stamp.size and not is_outside(path)}
     with suppress(PmmError, MissingObjectError, OSError):
         if repository := store.open():
             with closing(repository):
-                theirs = {path: blob for path, blob in repository.files(repository.head()).items() if blob != _EMPTY}
+                theirs = {path: blob for path, blob in repository.files(repository.head()).items() if blob != _EMPTY and not is_outside(path)}
             same = sum(blob_id(read_bytes(ours[path].location)) == theirs[path] for path in ours.keys() & theirs.keys())
             return same / max(len(ours), len(theirs), 1)
     return 0

@@ -19,7 +19,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from pygit2.enums import ObjectType
 
-from pmm_desktop.agents.agent import Agent
+from pmm_desktop.agents.agent import Agent, is_outside
 from pmm_desktop.files.documents import blob_id
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.protection import Protection
@@ -154,6 +154,8 @@ class SnapshotStore:
             is_large = len(changed) > _FILES_AT_A_TIME
             objects = (PackWriter if is_large else LooseWriter)(self._objects.folder)
             blobs, gone = {}, writer.files.keys() - tree.documents.keys()
+            if all(map(is_outside, recorded)):  # The same holds where only the project's instruction files are left.
+                gone = set(filter(is_outside, gone))
             for done, path in enumerate(changed, 1):
                 if (data := tree.read(path)) is None:
                     gone |= {path} & writer.files.keys()

@@ -5,7 +5,8 @@ from msgspec.structs import replace
 from pmm_desktop.problems import Stage
 from pmm_desktop.reader.by_subject import PageMaker
 from pmm_desktop.search.hits import Answer, Hit, Quotation
-from pmm_desktop.search.of_vault import answer
+from pmm_desktop.search.of_vault import answer, answer_by_words
+from pmm_desktop.context.given import loading_of
 from pmm_desktop.search.quotation_html import quotation_html
 from pmm_desktop.search.wording import prose
 from pmm_desktop.subjects.model import Quote, Subject
@@ -31,7 +32,21 @@ def ask(vault: Vault, query: str, limit: int | None, history: bool, *, waits_for
         find_subjects(vault)  # For their aliases. After the first time, the last ones found will do.
     found = _with_summary(vault, answer(vault, query, limit, history=history, waits_for_past=waits_for_past))
     quotations = [replace(quotation, html=quotation_html(quotation)) for quotation in found.quotations]
-    return replace(found, quotations=quotations)
+    return _with_loading(vault, replace(found, quotations=quotations))
+
+
+def ask_by_words(vault: Vault, query: str, limit: int, *, history: bool) -> Answer:
+    """Answer one project's part of a search of many."""
+    return _with_loading(vault, answer_by_words(vault, query, limit, history=history))
+
+
+def _with_loading(vault: Vault, found: Answer) -> Answer:
+    def marked(hit: Hit) -> Hit:
+        loads = None if hit.revision else loading_of(vault, hit.file, hit.line)
+        return replace(hit, loads=loads, is_borrowed=bool(vault.layout.keeper_of(hit.file)))
+
+    quotations = [replace(quotation, hit=marked(quotation.hit)) for quotation in found.quotations]
+    return replace(found, hits=list(map(marked, found.hits)), quotations=quotations)
 
 
 def _with_summary(vault: Vault, given: Answer) -> Answer:

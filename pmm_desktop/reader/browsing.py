@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from pmm_desktop.context.of_vault import unloaded_lines, use_counter
+from pmm_desktop.context.given import loading_of, source_at, unloaded_lines
+from pmm_desktop.context.of_vault import use_counter
 from pmm_desktop.graph.model import EdgeType, Occurrence
 from pmm_desktop.graph.of_vault import memory_graph
 from pmm_desktop.history.presence import NOW, holds
@@ -41,7 +42,14 @@ def read(vault: Vault, place: Passage, node: str = "") -> Extract:
     extract = make_extract(vault, place, entries, node)
     use = counter.of_note(place.file, vault.history.woven.weave) if (counter := use_counter(vault)) else None
     unloaded = None if as_of else unloaded_lines(vault).get(place.file)
-    return replace(extract, as_of=as_of, unloaded=unloaded, use=use, role=role)
+    extract = replace(extract, as_of=as_of, unloaded=unloaded, use=use, role=role)
+    if as_of or not (source := source_at(vault, place.file)):
+        return extract
+    loads = loading_of(vault, place.file, extract.marked.line if extract.marked else 0)
+    is_cut = unloaded and extract.marked and unloaded.first <= extract.marked.line <= unloaded.last
+    reason = source.reason if loads is source.loads else "Past the cut" if is_cut else "The agent leaves this part out"
+    reason = "When the agent uses the skill" if source.listing else reason
+    return replace(extract, loads=loads, reason=reason, is_borrowed=bool(source.keeper))
 
 
 def read_node(vault: Vault, node: str, step: int | None) -> Extract:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.limits import Unloaded
+from pmm_desktop.agents.source import Loads
 from pmm_desktop.changes.change_list import ChangeRow
 from pmm_desktop.context.use import NoteUse
 from pmm_desktop.text.parsing.entry import Entry
@@ -55,5 +56,10 @@ class Extract(Struct, frozen=True):
     title: str = ""
     #: The role of today's note at this path. None if there is none.
     role: Role | None = None
+    #: Whether the agent is given the marked line or, with none, the note. And why, in a few words.
+    loads: Loads | None = None
+    reason: str = ""
+    #: Whether another project records the note, and so has its history.
+    is_borrowed: bool = False
     #: The revisions that changed the note, newest first.
     versions: list[Version] = []

@@ -3,9 +3,10 @@
 import posixpath
 from datetime import date
 
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import Role, is_outside
 from pmm_desktop.context.of_vault import use_counter
 from pmm_desktop.files.documents import Document
+from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import Progress, Stage
 from pmm_desktop.reader.rows import NoteRow
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Declaration, Kind
@@ -40,22 +41,23 @@ def _note_rows(vault: Vault) -> Slices[list[NoteRow]]:
 
 
 @cached_per_note
-def _summary(_vault: Vault, note: Document) -> tuple[str, str, str]:
+def _summary(vault: Vault, note: Document) -> tuple[str, str, str]:
     """A note's title, description and type. Without a description, its first line of prose serves."""
     entries = note.entries
     prose = (entry.text for entry in entries if entry.kind not in _NO_DESCRIPTION)
     description = plain_text((declared_in(entries).get("description") or next(prose, ""))[:_READ_FOR_DESCRIPTION])
     note_type = next((entry.fact.note_type for entry in entries[:1] if isinstance(entry.fact, Declaration)), "")
     # The agent's own files are known by their names, and often have the same heading.
-    title = note.path if note.role is Role.LOADED else title_in(entries) or posixpath.basename(note.path)
+    is_known_by_name = note.role is Role.LOADED or (is_outside(note.path) and not vault.layout.agent.inside(note.path))
+    name = vault.layout.short_name(note.path) if is_outside(note.path) else note.path
+    title = name if is_known_by_name else title_in(entries) or posixpath.basename(note.path)
     return title, shorten(description, _LONGEST_DESCRIPTION), note_type
 
 
 def _changed(vault: Vault, note: Document) -> tuple[int, str]:
     """The time and day of a note's last change. A clone's files have the clone's time, so the last commit counts."""
     log, file = vault.history.log, vault.listing.files.get(note.path)
-    if vault.history.has_commits and (deltas := log.deltas(note.path)) and deltas[-1][0] < len(log.committed):
-        commit = log.committed[deltas[-1][0]]
+    if (deltas := log.deltas(note.path)) and (commit := log.steps[deltas[-1][0]]).is_in_git and commit.id != WORKTREE:
         return commit.timestamp, commit.day
     saved = max(0, file.stamp.modified_ns // 10**9) if file else 0
     return saved, date.fromtimestamp(saved).isoformat()

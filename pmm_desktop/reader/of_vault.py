@@ -3,7 +3,8 @@
 from collections import Counter
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.context.of_vault import unloaded_lines, vault_use
+from pmm_desktop.context.given import unloaded_lines
+from pmm_desktop.context.of_vault import vault_use
 from pmm_desktop.graph.of_vault import nodes_of_subjects
 from pmm_desktop.problems import Stage
 from pmm_desktop.reader.overview import LoadedFile, Overview, subject_row

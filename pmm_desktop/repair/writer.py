@@ -25,6 +25,7 @@ from pmm_desktop.repair.transaction import Transaction
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage import undo_log
 from pmm_desktop.storage.undo_log import FileEdit, UndoLog, UndoRecord, Write, redacted
+from pmm_desktop.storage.vaults import record_at
 from pmm_desktop.text.decoding import readable, to_text
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.parsing.parser import parse
@@ -124,8 +125,19 @@ class Writer:
             record = replace(record, made_at=made_at, is_redone=bool(reverses) and not write.is_undone)
         changing = tuple(edit for edit in edits if edit.before != edit.after)
         late = self._transaction(Pending(journal.FORMAT_VERSION, changing, folders, record)).run()
+        self._tell_keepers(changing)
         changed = [edit.path for edit, meant in zip(edits, planned, strict=True) if edit.before != meant.before]
         return Outcome(write, tuple(dict.fromkeys([*changed, *late])))
+
+    def _tell_keepers(self, edits: Sequence[FileEdit]) -> None:
+        """Note the edits of a shared file in the log of the vault that records it, so that it reports no loss."""
+        for keeper in filter(None, {self._layout.keeper_of(edit.path) for edit in edits}):
+            removed, added = self._removed_and_added(one for one in edits if self._layout.keeper_of(one.path) == keeper)
+            with suppress(PmmError, OSError):  # The write is done, and must not seem to have failed.
+                log = UndoLog(record_at(keeper).id)
+                with log.locked():
+                    write = Write(log.next_number(), "")
+                    log.keep(UndoRecord(undo_log.FORMAT_VERSION, write, (), removed, added, edits=(), folders=()))
 
     def _rebased(self, edit: FileEdit) -> FileEdit:
         location, found = self._location(edit.path), self.read(edit.path)

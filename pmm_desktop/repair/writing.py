@@ -40,4 +40,5 @@ def _writer_after_snapshot(vault: Vault) -> Writer:
     """Try to snapshot the vault, then return its repair writer. If the snapshot fails, the undo log suffices."""
     vault.need(Stage.FILES)
     finish(vault.loader.try_snapshot())
+    vault.loader.snapshot_shared_files()
     return writer_of(vault)

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from msgspec import Struct, field
 
+from pmm_desktop.agents.source import Loads
 from pmm_desktop.text.markup import is_open_task
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.passage import Passage
@@ -48,6 +49,10 @@ class Hit(Passage, frozen=True, gc=False, kw_only=True):
     is_older: bool = False
     #: For a hit in history, only a transcript had this text.
     is_from_transcript: bool = False
+    #: Whether the agent is given this line. None in history, and in a vault that has no agent.
+    loads: Loads | None = None
+    #: Whether another project records the file. A search of all projects lists the hit there.
+    is_borrowed: bool = False
 
 
 def caveat(hit: Hit) -> str:

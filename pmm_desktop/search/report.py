@@ -16,6 +16,7 @@ def query_report(query: str, answer: Answer) -> dict[str, Any]:
             "attributions": hit.attributions,
             "via": hit.via,
             "commit": hit.revision or None,
+            "loads": hit.loads,
         }
         for hit in answer.hits
     ]

@@ -165,6 +165,7 @@ class LiveVault:
         yield from loader.in_slices(_find_subjects_again)
         self._publish_subjects(loader)
         loader.run(self._store_scene)
+        loader.snapshot_shared_files()
         yield from loader.in_slices(inbox)
         self._background_seconds = time.monotonic() - started
         self._tell_background_state(replace(self._background_state, version=self.status.version))

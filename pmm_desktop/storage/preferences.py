@@ -135,6 +135,13 @@ class Preferences(Struct, frozen=True):
             last_vault="" if self.last_vault == uri else self.last_vault,
         )
 
+    def with_vault_inherited(self, old: str, root: Path) -> "Preferences":
+        """Return the preferences with the choices for the vault URI `old` added to those for the vault at `root`."""
+        earlier, own, usual = self.vaults.get(old, VaultPreferences()), self.of(root), VaultPreferences()
+        names = ("snapshots", "always_recall", "muted_rules", "transcripts", "transcript_folder", "added_files")
+        unset = {name: getattr(earlier, name) for name in names if getattr(own, name) == getattr(usual, name)}
+        return self.with_vault(root, **unset).with_dismissed(root, earlier.dismissed, True)
+
     def with_vault_moved(self, old: str, new: str) -> "Preferences":
         """Return the preferences with everything that is stored under the vault URI `old` moved to the URI `new`."""
         vaults = {uri: kept for uri, kept in self.vaults.items() if uri != old}

@@ -93,6 +93,11 @@ def first_record(root: Path) -> VaultRecord:
     return VaultRecord(path_id(root), root.as_uri(), mark_of(root), mount=mount.as_uri())
 
 
+def record_at(root: Path) -> VaultRecord:
+    """Return the record of the vault that was last seen at `root`, or else the one that it would get."""
+    return next((record for record in known_vaults() if record.uri == root.as_uri()), None) or first_record(root)
+
+
 def path_id(root: Path) -> str:
     """Return a new vault's id: a hash of its path. Keep this formula, or release 1.0's snapshots won't be found."""
     return hashlib.sha256(os.fsencode(root)).hexdigest()[:_ID_LENGTH]

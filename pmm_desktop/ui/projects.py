@@ -14,7 +14,7 @@ from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.findings.finding import Finding, Severity, still_open
+from pmm_desktop.findings.finding import Finding, Severity, reported_once, still_open
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.pool import Pace, Pool
@@ -164,7 +164,7 @@ class Projects(QObject):
             self._surveying = Future()
             self._replies.take(self._surveying, self._take_survey, self._fail_to_list)
             threading.Thread(
-                target=_survey_into, args=(self._surveying, set(self._cards), self._state.root), daemon=True
+                target=_survey_into, args=(self._surveying, dict(self._cards), self._state.root), daemon=True
             ).start()
 
     def look_unless_just_done(self) -> None:
@@ -304,7 +304,9 @@ class Projects(QObject):
         for root in filter(None, (state.root, *self._opened)):
             names.setdefault(root, (folder_name(root) or root.name, "", Reach.THERE))
         parents = self._parents(names)
-        self.all = {root: self._project(root, *known, parents.get(root)) for root, known in names.items()}
+        projects = {root: self._project(root, *known, parents.get(root)) for root, known in names.items()}
+        once = reported_once({root: one.to_decide for root, one in projects.items() if not one.is_hidden})
+        self.all = {root: replace(one, to_decide=once.get(root, one.to_decide)) for root, one in projects.items()}
         self.changed.emit()
 
     def _parents(self, roots: Iterable[Path]) -> dict[Path, Path | None]:
@@ -325,6 +327,8 @@ class Projects(QObject):
         to_decide = still_open(card.inbox.findings, own) if card else []
         trouble = reach.trouble or self._failures.get(root, "")
         has_no_notes = self._survey.stamps.get(root, card.files if card else 1) == 0
+        stranding = self._survey.strandings.get(root)
+        was_copied = bool(stranding and stranding.was_copied)
         return Project(
             root=root,
             name=name,
@@ -332,15 +336,15 @@ class Projects(QObject):
             card=card,
             to_decide=to_decide,
             parent=parent,
-            stranding=self._survey.strandings.get(root),
+            stranding=None if was_copied else stranding,
             reach=reach,
             trouble=trouble,
-            is_empty=has_no_notes and not (to_decide or trouble),
+            is_empty=was_copied or (has_no_notes and not (to_decide or trouble)),
             is_hidden=own.is_hidden,
         )
 
 
-def _survey_into(result: Future[Survey], known: set[Path], open_root: Path | None) -> None:
+def _survey_into(result: Future[Survey], known: dict[Path, Card], open_root: Path | None) -> None:
     try:
         result.set_result(survey(known, open_root))
     except PmmError as error:

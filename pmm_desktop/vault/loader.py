@@ -1,7 +1,7 @@
 """Load a vault in stages (files, history, changes), and call features (functions of a `Vault`) on it."""
 
 import gc
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,8 @@ from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, St
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
 from pmm_desktop.vault import record_updates
 from pmm_desktop.vault.cache import PausedError, Slices
+from pmm_desktop.files.projects import has_only_sources
+from pmm_desktop.vault.inheriting import inherit
 from pmm_desktop.vault.former_vault import purge_former
 from pmm_desktop.vault.transcripts import TranscriptChoice
 from pmm_desktop.vault.vault import Vault, rules_of
@@ -63,6 +65,8 @@ class Loader:
         self._index: Index | None = None
         self._version = 0
         self._has_loaded = False
+        #: The shared files as they were when `snapshot_shared_files` last ran.
+        self._shared: Mapping[str, object] = {}
         #: False while the record holds something that could not be saved.
         self._is_stored = True
         self._identity_problem: Problem | None = None
@@ -70,7 +74,7 @@ class Loader:
         self._store = SnapshotStore(self.record.id, root)
         self._inspection = inspect(root, self.record)
         self._recovery_problem: Problem | None = None
-        if self._finish_interrupted_write():
+        if self._inherit() | self._finish_interrupted_write():
             self._inspection = inspect(root, self.record)
 
     @property
@@ -169,6 +173,19 @@ class Loader:
         """A second loader of the same vault, with nothing loaded. The caller closes it."""
         return Loader(self.root, transcripts or self._transcripts, self._recover, is_live=False)
 
+    def snapshot_shared_files(self) -> None:
+        """Have the vaults that record the files which this one shares take a snapshot, if those files have changed."""
+        layout, files = self._inspection.layout, self._inspection.listing.files
+        shared = {path: (keeper, files.get(path)) for path in layout.outside if (keeper := layout.keeper_of(path))}
+        changed = {keeper for path, (keeper, file) in shared.items() if self._shared.get(path) != (keeper, file)}
+        self._shared = shared
+        for keeper in changed:
+            # A folder of notes is not recorded merely because a vault inside it was opened.
+            if keeper.is_dir() and (keeper != layout.project or has_only_sources(keeper)):
+                with suppress(PmmError), closing(Loader(keeper, TranscriptChoice(are_used=False), self._recover, is_live=False)) as other:
+                    if not other.run(lambda vault: vault.own_preferences.is_hidden):
+                        finish(other.load(Stage.FILES, snapshot=True))
+
     def take_snapshot(self) -> Slices[str]:
         self.require_identity()
         if self.vault.layout.is_code_project:  # It may turn out that more of it must be in the snapshot.
@@ -262,10 +279,19 @@ class Loader:
         if not self.root.exists():
             return deleted_vault(self.root) or first_record(self.root)
         try:
-            return identify(self.root, partial(find_moved, self.root, lambda: inspect(self.root).listing), note_times)
+            return identify(self.root, partial(find_moved, self.root, lambda: inspect(self.root, finds_sources=False).listing), note_times)
         except PmmError as error:
             self._identity_problem = Problem(f"{error} No snapshots are taken meanwhile.")
             return first_record(self.root)
+
+    def _inherit(self) -> bool:
+        """Take over what was stored for the project under another folder. Return whether there was anything."""
+        with suppress(PmmError):  # The next opening tries again.
+            if not self._identity_problem and inherit(self._inspection.layout, self.record):
+                self.record = self._identify()
+                self._store = SnapshotStore(self.record.id, self.root)
+                return True
+        return False
 
     def _finish_interrupted_write(self) -> bool:
         try:
@@ -275,6 +301,9 @@ class Loader:
             return True
 
     def _look(self, *, afresh: bool, saved: Collection[Path] | None) -> None:
+        may_have_arrived = saved is None or any(path.name == "MEMORY.md" for path in saved)
+        if may_have_arrived and self._inherit():
+            self.reopen()
         before, record = self._inspection, self.record
         found = None if self._finish_interrupted_write() or saved is None else restamped(before, saved)
         if not found:

@@ -7,7 +7,9 @@ from pmm_desktop.vault.vault import Vault
 def record_snapshot(vault: Vault) -> str:
     """Take a snapshot of the vault and return its id, or "" if nothing has changed since the last one."""
     vault.need(Stage.FILES)
-    return finish(vault.loader.take_snapshot())
+    snapshot = finish(vault.loader.take_snapshot())
+    vault.loader.snapshot_shared_files()
+    return snapshot
 
 
 def snapshot_size(vault: Vault) -> int:

@@ -9,6 +9,8 @@ from pmm_desktop.cli.mcp_server.bounds import LONGEST_TEXT, MOST_ROWS, RowLimit,
 from pmm_desktop.cli.options import AsJson, Limit
 from pmm_desktop.cli.running import load
 from pmm_desktop.credentials.mask import UNMASKED
+from pathlib import Path
+from pmm_desktop.files.relative_paths import RelativePaths
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.search.hits import Answer, Hit, caveat
 from pmm_desktop.search.report import query_report
@@ -42,14 +44,14 @@ def search(
         raise PmmError("Give some words or a question to search for.")
     chosen, most = [vaults.named(vault)] if vault else vaults.all(), min(limit, MOST_ROWS)
     # Among many vaults, a search by meaning would take too long.
-    feature = features.search.of_vault.answer_by_words if len(chosen) > 1 else features.reader.answers.ask
+    feature = features.reader.answers.ask_by_words if len(chosen) > 1 else features.reader.answers.ask
     answers, failures = vaults.ask_each(chosen, Call(feature, query, most, history=True))
     if failures and not answers:
         raise PmmError(" ".join(f"{one.name}: {reason}" for one, reason in list(failures.items())[:_MOST_FAILURES]))
     hits = merged(answers)
     result = {
         "found": any(answer.found for answer in answers.values()),
-        "results": [{"vault": source.name, **_cited(hit)} for source, hit in hits[:most]],
+        "results": [{"vault": source.name, **_cited(hit, source.root)} for source, hit in hits[:most]],
         "has_more": len(hits) > most or any(answers[source].has_more for source, _ in hits),
         "not_searched": [{"vault": failed.name, "reason": reason} for failed, reason in failures.items()],
     }
@@ -116,10 +118,11 @@ def _answer_each_line(loader: Loader, limit: int | None, *, history: bool) -> No
             terminal.write_json(refusal, mask=UNMASKED)
 
 
-def _cited(hit: Hit) -> Json:
+def _cited(hit: Hit, root: Path) -> Json:
     """Return a search hit as JSON for the MCP `search` tool. Long text is cut to start at the best matching line."""
     lines = hit.text.split("\n")
     text = "\n".join(lines[hit.line - hit.first_line :]) if len(hit.text) > LONGEST_TEXT else hit.text
-    cited = {"file": hit.file, "line": hit.line, "text": text or hit.text, "forgotten": bool(hit.revision and hit.file)}
-    known = {"date": hit.date, "commit": hit.revision, "caveat": caveat(hit)}
+    file = RelativePaths(root, root).of(hit.file)
+    cited = {"file": file, "line": hit.line, "text": text or hit.text, "forgotten": bool(hit.revision and hit.file)}
+    known = {"date": hit.date, "commit": hit.revision, "caveat": caveat(hit), "loads": hit.loads}
     return cited | {key: value for key, value in known.items() if value}

@@ -16,8 +16,8 @@ _MOST_FOR_AN_AGENT = 100
 
 
 def _vaults(served: "ServedVaults") -> Json:
-    """List the memory folders that can be asked about, each with its name, path and agent."""
-    rows = [{"name": one.name, "path": display_name(str(one.root)), "agent": one.agent.id} for one in served.all()]
+    """List the memory folders that can be asked about, each with its name, path, agent and project folder."""
+    rows = [{"name": one.name, "path": display_name(str(one.root)), "agent": one.agent.id, "project": one.project and display_name(str(one.project))} for one in served.all()]
     return bounded({"vaults": rows}, _MOST_FOR_AN_AGENT)
 
 
@@ -28,7 +28,7 @@ def vaults(*, json: AsJson = False) -> None:
     from pmm_desktop.service.projects.wording import NO_VAULTS, stranding_text, tidy_path
 
     listed = shown_vaults()
-    stranded = strandings(listed)
+    stranded = {root: stranding for root, stranding in strandings(listed).items() if not stranding.was_copied}
     for vault in listed:
         if vault.reach is not Reach.THERE:
             terminal.warn(f"{vault.root}: {vault.reach.trouble}")
@@ -40,6 +40,7 @@ def vaults(*, json: AsJson = False) -> None:
                 "name": vault.name,
                 "agent": vault.agent.id,
                 "stranded": vault.root in stranded,
+                "project": vault.project and os.fsencode(vault.project).decode(errors="replace"),
             }
             for vault in listed
         ]

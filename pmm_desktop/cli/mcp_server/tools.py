@@ -13,6 +13,7 @@ from pmm_desktop.cli.command import Command, Json, Option, Parameter, Tool, para
 from pmm_desktop.cli.mcp_server.bounds import ROW_LIMIT, bounded
 from pmm_desktop.cli.mcp_server.vaults import ServedVaults
 from pmm_desktop.credentials.mask import BY_SIGHT
+from pmm_desktop.files.relative_paths import RelativePaths
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call
 
@@ -35,6 +36,7 @@ def _report(command: Command, tool: Tool, vaults: ServedVaults, **arguments: Any
     as_json = {"json": True} if any(parameter.name == "json" for parameter in command.parameters) else {}
     result = vaults.ask(vault, Call(command.function, **arguments, **as_json)).result
     result = msgspec.json.decode(result) if isinstance(result, bytes) else msgspec.to_builtins(result)
+    result = RelativePaths(vault.root, vault.root).in_json(result)
     return bounded({"vault": vault.name, **tool.reshape(result, arguments)}, most_rows)
 
 

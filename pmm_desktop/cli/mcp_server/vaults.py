@@ -72,4 +72,6 @@ def _path_text(vault: ListedVault) -> str:
 
 
 def _names_of(vault: ListedVault) -> set[str]:
-    return {name.casefold() for name in (vault.name, _path_text(vault), tidy_path(vault.root))}
+    is_main = vault.project and not vault.agent.is_subagent(vault.root) and vault.agent.is_coding_agent
+    project = [display_name(str(vault.project))] if is_main else []
+    return {name.casefold() for name in (vault.name, _path_text(vault), tidy_path(vault.root), *project)}

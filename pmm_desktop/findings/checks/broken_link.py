@@ -57,7 +57,9 @@ def _suspects(vault: Vault) -> Slices[list[_Suspect]]:
     links, suspects = _Links(vault), list[_Suspect]()
     for note in checked_notes(vault).values():
         # A journal speaks of its own day, and the links of a skill or a template are examples.
-        if not note.date and not is_stock(note.path):
+        # A shared file's paths are those of any project.
+        is_shared = note.path in vault.layout.outside and vault.layout.outside[note.path].is_shared
+        if not (note.date or is_stock(note.path) or is_shared):
             suspects += links.suspects_in(note)
             yield CHECKING
     return suspects
@@ -68,7 +70,7 @@ class _Links:
         layout, history = vault.layout, vault.history
         self._vault = vault
         #: The paths of all the project's files, if it is in git.
-        self._tracked = history.git.repository.tracked_paths() if history.git else []
+        self._tracked = [path for git in history.gits for path in git.repository.tracked_paths()]
         self._now = layout.resolver(names_by_path(vault.documents))
         self._once = layout.resolver(dict.fromkeys(history.log.paths - vault.documents.keys(), Names()))
         self._work_folder = layout.agent.work_folder(layout.root)
@@ -130,7 +132,8 @@ class _Links:
 
     def _path_to_check(self, target: str, source: str) -> str:
         path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))
-        if path.startswith(("../", "/")) or target.startswith("~") or any(mark in path for mark in "{<$*\0:"):
+        is_elsewhere = target.startswith(("~", "/")) or path.startswith("../")
+        if is_elsewhere or any(mark in path for mark in "{<$*\0:"):
             return ""
         file, vault = path if path.lower().endswith(".md") else f"{path}.md", self._vault
         if vault.protection.protects(file) or vault.listing.is_unread(file):

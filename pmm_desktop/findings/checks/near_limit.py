@@ -1,7 +1,7 @@
 """The check for files that are close to the size limit beyond which the agent stops loading them."""
 
 from pmm_desktop.agents.limits import NEAR_LIMIT, total_of
-from pmm_desktop.context.of_vault import allowances
+from pmm_desktop.context.given import allowances
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity, ShowBudget
 from pmm_desktop.problems import Stage

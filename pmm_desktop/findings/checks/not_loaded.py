@@ -1,6 +1,6 @@
 """Lines that are on disk, but past the limit of what the agent loads."""
 
-from pmm_desktop.context.of_vault import unloaded_lines
+from pmm_desktop.context.given import unloaded_lines
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity, ShowBudget
 from pmm_desktop.problems import Stage

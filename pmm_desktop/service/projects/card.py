@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.findings.finding import Checkup
+from pmm_desktop.service.projects.same_rules import OwnRule
 from pmm_desktop.storage.folders import indexes_folder, path_of
 
 FILE_NAME = "card"
@@ -22,8 +23,11 @@ class Seat(Struct, frozen=True):
     is_subagent: bool
 
 
-def seat_of(agent: Agent, root: Path) -> Seat:
-    folder = agent.work_folder(root)
+def seat_of(agent: type[Agent], root: Path, project: Path | None) -> Seat:
+    """A subagent of every project is listed under the vault of the agent's global files."""
+    own = agent.own_folder(Path.home())
+    is_global = own and own.resolve() in (root, root.parent.parent)
+    folder = project or (own if is_global else None)
     return Seat(agent.id, folder.as_uri() if folder else "", agent.is_subagent(root))
 
 
@@ -38,6 +42,11 @@ class Card(Struct, frozen=True):
     basis: str
     #: Whether the subjects were found afresh and the text was indexed when the card was made.
     is_thorough: bool
+    #: The outside files that the vault records, or would if they existed. The survey looks at them too.
+    outside: tuple[str, ...]
+    has_only_sources: bool
+    #: The rules that only this project is given, to find those that several have.
+    rules: list[OwnRule]
 
 
 def stored_card(path: Path) -> Card | None:

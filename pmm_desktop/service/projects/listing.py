@@ -8,12 +8,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pmm_desktop.agents import KnownVault, project_vaults, usual_vaults
+from pmm_desktop.agents import KnownVault, known_projects, memories_of, usual_vaults, vaults_in, working_in
 from pmm_desktop.agents.agent import Agent, Stranding
-from pmm_desktop.agents.folder import Folder
+from pmm_desktop.agents.folder import Folder, folders_down_to
+from pmm_desktop.agents.claude_code import ClaudeCode
+from pmm_desktop.files.projects import global_agent, has_only_sources
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.agents.notes import Notes
-from pmm_desktop.files.inspection import inspect
+from pmm_desktop.files.inspection import EVERY_PROJECT, inspect
 from pmm_desktop.files.roots import find_root, is_too_broad
 from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.storage.folders import demo_folder, path_of, snapshots_folder
@@ -43,12 +45,16 @@ class ListedVault(Struct, frozen=True):
     agent: type[Agent]
     reach: Reach = Reach.THERE
     is_hidden: bool = False
+    #: The folder that the agent works in. Only `looked_into` finds it.
+    project: Path | None = None
 
 
 def all_vaults() -> list[ListedVault]:
     """List all vaults, even hidden, gone or unresponsive ones. Raises PmmError if the app's files can't be read."""
     added = [KnownVault(Notes, root) for root in _added(load_preferences())]
-    return vaults_at([*usual_vaults(), *project_vaults(), *added], added)
+    projects = known_projects()
+    of_instructions = [place for places in map_with_timeout(_of_instructions, projects).values() for place in places]
+    return vaults_at([*usual_vaults(), *vaults_in(projects), *of_instructions, *added], added)
 
 
 def vaults_at(places: list[KnownVault], added: Container[KnownVault] = ()) -> list[ListedVault]:
@@ -88,6 +94,17 @@ def strandings(vaults: list[ListedVault]) -> dict[Path, Stranding]:
     return {vault.root: stranding for vault, stranding in found.items() if stranding}
 
 
+def _of_instructions(project: Path) -> list[KnownVault]:
+    """Return the vaults that record a project's instruction files, where no memory folder does."""
+    if is_too_broad(project) or not project.is_dir():
+        return []
+    is_own = not memories_of(project) and has_only_sources(project)
+    own = [KnownVault(agent, project) for agent in working_in(project)[:1]] if is_own else []
+    has_shared = any((above / "CLAUDE.md").is_file() for above in folders_down_to(project)[:-1])
+    shared = ClaudeCode.own_folder(Path.home())
+    return [*own, KnownVault(ClaudeCode, shared)] if has_shared and shared.is_dir() else own
+
+
 def _added(preferences: Preferences) -> list[Path]:
     opened = [*preferences.recent_vaults, *(uri for uri, own in preferences.vaults.items() if own.seen_time)]
     kept = [record.uri for record in known_vaults() if (snapshots_folder() / f"{record.id}.git").is_dir()]
@@ -98,7 +115,9 @@ def _added(preferences: Preferences) -> list[Path]:
 def _listed(place: KnownVault) -> ListedVault:
     if not os.path.isdir(place.folder):
         return ListedVault(place.folder, folder_name(place.folder), place.agent, Reach.GONE)
-    return ListedVault(find_root(place.folder), place.agent.vault_name(Folder(place.folder)), place.agent)
+    root = find_root(place.folder)
+    name = EVERY_PROJECT if global_agent(root) else place.agent.vault_name(Folder(place.folder))
+    return ListedVault(root, name, place.agent)
 
 
 def _silent(place: KnownVault) -> ListedVault:
@@ -107,5 +126,5 @@ def _silent(place: KnownVault) -> ListedVault:
 
 
 def _inspected(vault: ListedVault) -> ListedVault:
-    layout = inspect(vault.root).layout
-    return replace(vault, name=layout.name, agent=type(layout.agent))
+    layout = inspect(vault.root, finds_sources=False).layout
+    return replace(vault, name=layout.name, agent=type(layout.agent), project=layout.project)

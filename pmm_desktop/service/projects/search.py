@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.search.hits import Answer, Hit
 
 V = TypeVar("V")
@@ -19,7 +20,14 @@ def merged(answers: Mapping[V, Answer]) -> list[tuple[V, Hit]]:
         for vault, answer in (sure or answers).items()
         for place, hit in enumerate(_worth_listing(answer.hits))
     ]
-    return [(vault, hit) for _, vault, hit in sorted(ranked, key=lambda row: row[0])]
+    # A line of a shared file is listed once, under the project that records it if that is searched.
+    best_first = sorted(ranked, key=lambda row: row[0])
+    places = {_place(vault, hit): vault for _, vault, hit in sorted(best_first[::-1], key=lambda row: not row[2].is_borrowed)}
+    return [(vault, hit) for _, vault, hit in best_first if places[_place(vault, hit)] == vault]
+
+
+def _place(vault: object, hit: Hit) -> object:
+    return (None if is_outside(hit.file) else vault), hit.file, hit.line, hit.revision
 
 
 def has_the_answer(answer: Answer) -> bool:

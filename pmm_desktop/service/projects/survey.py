@@ -1,6 +1,10 @@
 """Look over all vaults for the sidebar, without starting a worker: which there are, and which have changed."""
 
+import os
 import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pmm_desktop.files.projects import has_only_sources
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,7 +13,7 @@ from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.scan import scan
 from pmm_desktop.probing import map_with_timeout
-from pmm_desktop.service.projects.card import Seat, seat_of
+from pmm_desktop.service.projects.card import Card, Seat, seat_of
 from pmm_desktop.service.projects.listing import ListedVault, Reach, all_vaults, looked_into, strandings
 
 
@@ -23,26 +27,49 @@ class Survey(Struct, frozen=True):
     cpu_seconds: float = 0
 
 
-def survey(known: set[Path], open_root: Path | None) -> Survey:
-    """List the vaults. The name, agent and seat of those not in `known` are read from their files.
+def survey(known: Mapping[Path, Card], open_root: Path | None) -> Survey:
+    """List the vaults. The name, agent and seat of those with no card in `known` are read from their files.
 
     The open vault gets no stamp, since its own worker follows it. Raises PmmError.
     """
     started, listed = time.thread_time(), all_vaults()
     there = [vault for vault in listed if vault.reach is Reach.THERE and not vault.is_hidden]
     new = {vault.root: vault for vault in looked_into([vault for vault in there if vault.root not in known])}
-    timed = map_with_timeout(_timed_stamp, [vault.root for vault in there if vault.root != open_root])
+    timed = map_with_timeout(_timed_stamp, [_files_of(vault.root, known) for vault in there if vault.root != open_root])
     return Survey(
         listed=[new.get(vault.root, vault) for vault in listed],
         strandings=strandings(listed),
-        stamps={root: stamp for root, (stamp, _) in timed.items()},
-        seats=map_with_timeout(lambda root: seat_of(new[root].agent(), root), new),
+        stamps={files.root: stamp for files, (stamp, _) in timed.items()},
+        seats={root: seat_of(vault.agent, root, vault.project) for root, vault in new.items()},
         cpu_seconds=time.thread_time() - started + sum(seconds for _, seconds in timed.values()),
     )
 
 
-def _timed_stamp(root: Path) -> tuple[int, float]:
+class _Files(Struct, frozen=True):
+    """Where a vault's files are: below its root, and outside."""
+
+    root: Path
+    #: None if the vault has no card yet.
+    has_only_sources: bool | None
+    outside: tuple[str, ...]
+
+
+def _files_of(root: Path, known: Mapping[Path, Card]) -> _Files:
+    card = known.get(root)
+    return _Files(root, card.has_only_sources, card.outside) if card else _Files(root, None, ())
+
+
+def _timed_stamp(where: _Files) -> tuple[int, float]:
     """A vault's stamp, and the CPU time that it took. Each is made in a thread of its own."""
-    started, files = time.thread_time(), scan(Layout(root)).files
-    stamp = hash(tuple((path, file.stamp) for path, file in files.items())) if files else 0
-    return stamp, time.thread_time() - started
+    started = time.thread_time()
+    if where.has_only_sources is None and has_only_sources(where.root):
+        return 1, 0  # It has instruction files, and its card will say which.
+    files = {} if where.has_only_sources else scan(Layout(where.root)).files
+    stamps = [*((path, file.stamp) for path, file in files.items()), *filter(None, map(_stamp_of, where.outside))]
+    return hash(tuple(stamps)) if stamps else 0, time.thread_time() - started
+
+
+def _stamp_of(location: str) -> object:
+    with suppress(OSError):
+        return location, os.stat(location).st_mtime_ns
+    return None

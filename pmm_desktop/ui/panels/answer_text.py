@@ -33,7 +33,7 @@ def answer_html(links: Links, answer: Answer) -> str:
 def hit_html(hit: Hit) -> str:
     """Return a search result as the HTML of a list row."""
     place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
-    about = span("small", " · ".join(filter(None, (place, hit.date and day_text(hit.date), copies_text(hit)))))
+    about = span("small", " · ".join(filter(None, (place, hit.date and day_text(hit.date), _loading(hit), copies_text(hit)))))
     return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 
@@ -50,12 +50,16 @@ def copies_text(hit: Hit) -> str:
     return f"also in {count(len(hit.copies), 'other place')}" if hit.copies else ""
 
 
+def _loading(hit: Hit) -> str:
+    return hit.loads.words.lower() if hit.loads else ""
+
+
 def _quotation(links: Links, quotation: Quotation) -> str:
     hit = quotation.hit
     standing = f"<b>{span('warning', standing_text(hit))}</b>" if standing_text(hit) else ""
     above = " · ".join(filter(None, (standing, span("quiet", hit.trail) if hit.trail else "")))
     source = links.link(hit, span("", f"{hit.file}:{hit.line}" if hit.file else "commit message"))
-    about = "".join(f" · {fact}" for fact in (day_text(hit.date) if hit.date else "", copies_text(hit)) if fact)
+    about = "".join(f" · {fact}" for fact in (day_text(hit.date) if hit.date else "", _loading(hit), copies_text(hit)) if fact)
     head = f"<p><small>{above}</small></p>" if above else ""
     return f'{head}{quotation.html}<p class="source"><small>{source}</small>{span("small", about)}</p>'
 

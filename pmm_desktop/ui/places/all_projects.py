@@ -52,7 +52,7 @@ class AllProjectsSearch(QObject):
         self.stop()
         shown = self._projects.shown
         self.searched = {project.root for project in shown}
-        call = Call(features.search.of_vault.answer_by_words, query, _MOST_OF_A_PROJECT, history=history)
+        call = Call(features.reader.answers.ask_by_words, query, _MOST_OF_A_PROJECT, history=history)
         for project in sorted(shown, key=lambda project: not (project.card and project.card.is_thorough)):
             if project.reach is not Reach.THERE:
                 self._failures[project.root] = project.trouble

@@ -1,0 +1,119 @@
+"""List what an agent is given in a vault's project, in its order, and say whether it is given a line."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from pmm_desktop.agents.agent import REMEMBERED, Agent, Role, is_outside
+from pmm_desktop.agents.gathering import WHEN_OPENED
+from pmm_desktop.agents.limits import Allowance, Unloaded
+from pmm_desktop.agents.project_files import any_fits, has_match
+from pmm_desktop.agents.source import Loads, Source
+from pmm_desktop.problems import PmmError, Stage
+from pmm_desktop.text.decoding import display_name
+from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.vault import Vault
+
+
+def agents_at_work(vault: Vault) -> list[Agent]:
+    """The agents that work in a vault's project. The first is the vault's own, unless that is given nothing."""
+    agent, *guests = vault.layout.agents
+    return guests if guests and not agent.sources else [agent, *guests]
+
+
+def agent_with_id(vault: Vault, agent_id: str) -> Agent:
+    """Return one of the agents that work in the project. An empty id means the first."""
+    working = agents_at_work(vault)
+    if found := next((agent for agent in working if agent_id.strip().lower() in ("", agent.id)), None):
+        return found
+    raise PmmError(f"{agent_id} doesn't work in this project. These do: {', '.join(agent.id for agent in working)}.")
+
+
+def sources_of(vault: Vault, agent: Agent) -> list[Source]:
+    """An agent's sources, and then the other notes that it may open."""
+    return [*checked_sources(vault, agent), *_other_notes(vault, agent)]
+
+
+def checked_sources(vault: Vault, agent: Agent) -> list[Source]:
+    """An agent's sources, with each rule's `paths` checked against the project's files."""
+    return [_checked(vault, source) for source in agent.sources]
+
+
+def loading_of(vault: Vault, path: str, line: int = 0) -> Loads | None:
+    """Whether the agent is given a line, or with 0 a file. None for a vault that no agent loads anything from."""
+    source = source_at(vault, path)
+    cut = unloaded_lines(vault).get(path)
+    if source and source.loads is Loads.START and line and not source.listing:
+        is_counted = line in _counted_lines(vault, path)
+        return Loads.START if is_counted and not (cut and cut.first <= line <= cut.last) else Loads.NEVER
+    return Loads.ON_DEMAND if source and source.listing else source and source.loads
+
+
+def source_at(vault: Vault, path: str) -> Source | None:
+    """The source for one of today's notes: as the first agent that is given it has it, or else as the first agent."""
+    working = [agent for agent in agents_at_work(vault) if agent.sources or not agent.is_note_app]
+    if path not in vault.documents or not working:
+        return None
+    if source := next(filter(None, (agent.source_at.get(path) for agent in working)), None):
+        return _checked(vault, source)
+    return _as_source(vault, path, working[0])
+
+
+@cached(Stage.FILES)
+def unloaded_lines(vault: Vault) -> dict[str, Unloaded]:
+    """Return, for each loaded file that is cut short, the lines that never reach one of the project's agents."""
+    cuts = (agent.unloaded(vault.documents, vault.text_of) for agent in reversed(vault.layout.agents))
+    return {path: cut for of_one in cuts for path, cut in of_one.items()}
+
+
+@cached(Stage.FILES)
+def allowances(vault: Vault) -> dict[str, Allowance]:
+    """Return, by path, the size limit of each file that is loaded at start, and the lines counted against it."""
+    limits = (agent.allowances(vault.documents, vault.text_of) for agent in reversed(vault.layout.agents))
+    return {path: allowance for of_one in limits for path, allowance in of_one.items()}
+
+
+def _counted_lines(vault: Vault, path: str) -> dict[int, str]:
+    agent = next((agent for agent in agents_at_work(vault) if path in agent.source_at), vault.layout.agent)
+    return agent.counted_lines(vault.text_of(path))
+
+
+def _checked(vault: Vault, source: Source) -> Source:
+    """Return a source as it is or, if it is a project's rule whose `paths` fit no file, as one that never loads."""
+    project = vault.layout.project
+    if not (source.globs and project) or source.is_shared or source.loads is not Loads.ON_DEMAND:
+        return source
+    if any(has_match(project, glob) for glob in source.globs) or any_fits(_tracked_paths(vault), source.globs):
+        return source
+    fault = f"No file in the project fits its paths, {', '.join(source.globs)}, so it never loads."
+    return replace(source, loads=Loads.NEVER, reason=f"No file fits {', '.join(source.globs)}", fault=fault)
+
+
+def _tracked_paths(vault: Vault) -> Iterator[str]:
+    """Yield the project's files that git tracks. A sparse checkout has only some of them on disk."""
+    project = f"{display_name(vault.layout.project.as_posix())}/" if vault.layout.project else ""
+    for git in vault.history.gits:
+        if project.startswith(top := git.repository.address.top):
+            inside = project.removeprefix(top)
+            yield from (path.removeprefix(inside) for path in git.repository.tracked_paths() if path.startswith(inside))
+
+
+def _other_notes(vault: Vault, agent: Agent) -> Iterator[Source]:
+    """Yield the memory that the agent may open. Another coding agent's memory is none of its business."""
+    own = vault.layout.agent
+    if agent is own or not own.is_coding_agent:
+        notes = vault.documents.values() if agent.sources or not own.is_note_app else ()
+        paths = (note.path for note in notes if note.role in REMEMBERED and not is_outside(note.path))
+        others = {path for other in vault.layout.agents for path in other.source_at}
+        yield from (_as_source(vault, path, agent) for path in paths if path not in others)
+
+
+def _as_source(vault: Vault, path: str, agent: Agent) -> Source:
+    location = display_name(Path(os.path.normpath(vault.root / path)).as_posix())
+    folder = next((folder for folder in agent.folders if path.startswith(folder)), None)
+    index = agent.source_at.get(f"{folder}MEMORY.md") if agent.follows_index else None
+    if index and index.loads is Loads.NEVER and vault.role(path) is not Role.REFERENCE:
+        return Source(location, Loads.NEVER, index.reason, path)
+    return Source(location, Loads.ON_DEMAND, WHEN_OPENED, path)
