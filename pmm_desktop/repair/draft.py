@@ -16,6 +16,7 @@ class Draft:
     def __init__(self, layout: Layout, read: Callable[[str], bytes | None]) -> None:
         """Start with no edits. `read` returns a file's real bytes, forgotten text included, or None if it's missing."""
         self._layout, self._read = layout, read
+        self.root = layout.root
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
         self.choices: list[Choice] = []

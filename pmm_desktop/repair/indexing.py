@@ -1,6 +1,7 @@
 """Plan where new notes go, and the lines that lead to them from an index file such as MEMORY.md."""
 
 import posixpath
+from pathlib import Path
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.folder import folder_of
@@ -56,7 +57,7 @@ def add_to_index(draft: Draft, path: str, index: str, *, must_load: bool = False
     now, note = draft.version(index), draft.version(path).entries
     declared, title = declared_in(note), title_in(note) or posixpath.basename(path)[:-3]
     prose = (without_marker(entry.text) for entry in note if entry.kind in (Kind.PARAGRAPH, Kind.ITEM))
-    line = _pointer(title, path, index, declared.get("description") or next(prose, ""))
+    line = _pointer(draft.root, title, path, index, declared.get("description") or next(prose, ""))
     linking = ((at, entry) for at, entry in enumerate(now.entries) if entry.kind is Kind.ITEM and entry.links)
     items = [at for at, entry in linking if not entry.text[0].isspace()]
     last = end_of(now.entries, items[-1]) - 1 if items else len(now.entries) - 1
@@ -81,11 +82,11 @@ def move_section(vault: Vault, draft: Draft, heading: Passage) -> str:
     if body >= whole.stop:
         raise PmmError(f"“{title}” has nothing under it to move.")
     path = new_path(vault, draft, title, vault.layout.agent.folder_for_notes(heading.file))
-    note = Lines(moved_lines(now, whole, path), now.lines.line_end, now.lines.byte_order_mark)
+    note = Lines(moved_lines(vault.root, now, whole, path), now.lines.line_end, now.lines.byte_order_mark)
     draft.put(path, note.data)
     # The hint lists only the inner headings. Anything more would be a statement out of its context.
     topics = ", ".join(entry.headings[-1].title for entry in now.entries[at + 1 : last + 1] if level_of(entry))
-    pointer = _pointer(title, path, now.path, topics)
+    pointer = _pointer(draft.root, title, path, now.path, topics)
     draft.put(now.path, now.lines.spliced([Splice(body, whole.stop, now.lines.written([pointer]))]).data)
     return f"Moved a section of {now.path} to {path}"
 
@@ -95,6 +96,6 @@ def hint_for(description: str) -> str:
     return shorten(plain(description), _LONGEST_HINT)
 
 
-def _pointer(title: str, path: str, source: str, hint: str) -> str:
-    link = f"- [{link_label(plain(title))}]({link_target(path, source)})"
+def _pointer(root: Path, title: str, path: str, source: str, hint: str) -> str:
+    link = f"- [{link_label(plain(title))}]({link_target(root, path, source)})"
     return f"{link} — {hint_for(hint)}" if hint and plain(hint) != plain(title) else link

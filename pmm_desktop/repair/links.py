@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from urllib.parse import quote, unquote
 
 from msgspec import Struct
@@ -41,9 +42,15 @@ class WrittenLink(Struct, frozen=True):
 ChangeLink = Callable[[str, WrittenLink], str]
 
 
-def link_target(path: str, source: str) -> str:
+def relative_path(root: Path, path: str, source: str) -> str:
+    """The way to `path` from the folder of the note `source`. Both are paths from `root`, and may begin with `..`."""
+    top = posixpath.join("/", root.as_posix())
+    return posixpath.relpath(posixpath.join(top, path), posixpath.join(top, folder_of(source)))
+
+
+def link_target(root: Path, path: str, source: str) -> str:
     """The target to write in a markdown link from the note `source` to the note `path`."""
-    return _UNSAFE_IN_A_LINK.sub(lambda found: quote(found[0]), posixpath.relpath(path, folder_of(source) or "."))
+    return _quoted(relative_path(root, path, source))
 
 
 def link_label(title: str) -> str:
@@ -102,6 +109,7 @@ def unlisted(line: str, written: WrittenLink) -> str:
 class Move(Struct, frozen=True):
     """A note's move from the path `old` to the path `new`."""
 
+    root: Path
     old: str
     new: str
     #: Resolves links among the notes as they are after the move.
@@ -117,7 +125,7 @@ class Move(Struct, frozen=True):
             label = written.label.replace(_name(self.old), _name(self.new))
             label = link_label(self.title) if self.old_title and label == self.old_title else label
             opening = line[written.whole[0] : start].replace(written.label, label, 1)
-            target = line[start:end] if self.old == self.new else link_target(self.new, source)
+            target = line[start:end] if self.old == self.new else link_target(self.root, self.new, source)
             return line[: written.whole[0]] + opening + target + line[end:]
         if written.link.style is LinkStyle.MENTION:
             return self._with_new_path(source, line[:end], start) + line[end:]
@@ -134,7 +142,7 @@ class Move(Struct, frozen=True):
             return text[: -len(name)] + _name(self.new)
         if text.lower().endswith(self.old.lower()):
             return text[: -len(self.old)] + self.new
-        return text[: min(start, len(text) - len(name))] + posixpath.relpath(self.new, folder_of(source) or ".")
+        return text[: min(start, len(text) - len(name))] + relative_path(self.root, self.new, source)
 
     def _wiki_targets(self, written: str) -> Iterator[str]:
         """Yield the targets that a wikilink could have: as it is, and then with more and more of the new path."""
@@ -144,17 +152,22 @@ class Move(Struct, frozen=True):
         yield "/".join(parts)
 
 
-def moved_lines(now: FileVersion, lines: range, path: str) -> list[bytes]:
+def moved_lines(root: Path, now: FileVersion, lines: range, path: str) -> list[bytes]:
     """Return some lines of a note for the file at `path`, with their relative links still leading where they did."""
-    way = posixpath.relpath(folder_of(now.path) or ".", folder_of(path) or ".")
+    way = relative_path(root, folder_of(now.path), path)
     prose = [entry for entry in now.entries if entry.kind is not Kind.CODE and way != "."]
     linking = {line - 1 for entry in prose for line in range(entry.line, entry.last_line + 1)}
 
     def from_there(target: re.Match[bytes]) -> bytes:
-        full = posixpath.join(folder_of(now.path).encode(), target[0])
-        return posixpath.relpath(full, folder_of(path).encode() or b".")
+        # The target is quoted already. The folders are quoted to match, since they may have spaces.
+        full = _quoted(folder_of(now.path)) + target[0].decode(errors="surrogateescape")
+        return relative_path(Path(_quoted(root.as_posix())), full, _quoted(path)).encode(errors="surrogateescape")
 
     return [_RELATIVE_TARGET.sub(from_there, now.lines.all[at]) if at in linking else now.lines.all[at] for at in lines]
+
+
+def _quoted(path: str) -> str:
+    return _UNSAFE_IN_A_LINK.sub(lambda found: quote(found[0]), path)
 
 
 def _name(path: str) -> str:

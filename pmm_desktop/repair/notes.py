@@ -138,7 +138,8 @@ def _move(vault: Vault, draft: Draft, old: str, new: str, title: str = "") -> No
     _check_leaving(vault, draft, old, new)
     old_title = _retitle(draft, old, title) if title else ""
     names = {path: names for path, names in names_by_path(vault.documents).items() if path != old}
-    move = Move(old, new, vault.layout.resolver(names | {new: names_of(draft.version(old).entries)}), old_title, title)
+    resolver = vault.layout.resolver(names | {new: names_of(draft.version(old).entries)})
+    move = Move(vault.root, old, new, resolver, old_title, title)
     for source in _linking_notes(vault, old):
         if draft.data(source) is not None:
             now, is_meant = draft.version(source), partial(_leads_to, vault, source, old)
@@ -148,7 +149,7 @@ def _move(vault: Vault, draft: Draft, old: str, new: str, title: str = "") -> No
     if new == old:
         return
     now = draft.version(old)
-    lines = moved_lines(now, range(len(now.lines.all)), new)
+    lines = moved_lines(vault.root, now, range(len(now.lines.all)), new)
     draft.move(old, new, Lines(lines, now.lines.line_end, now.lines.byte_order_mark, now.lines.ends_open).data)
 
 
