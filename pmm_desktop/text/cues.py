@@ -1,8 +1,8 @@
-"""Cue words: those that signal a kind of question ("why", "when"), a cause or a negation. cues.toml lists them."""
+"""Cue words: those that signal a kind of question ("why", "when"), a negation or a rule. cues.toml lists them."""
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
@@ -30,10 +30,18 @@ class Cue(StrEnum):
     OTHER = "other"
     CAUSE = "cause"
     NEGATION = "negation"
+    RULE = "rule"
+    COMMAND = "command"
+    HARMLESS = "harmless"
+    CONDITION = "condition"
+    RULES = "rules"
+    GENERAL = "general"
+    DONE = "done"
+    UNDONE = "undone"
 
 
 #: The other cues are looked for in entries.
-QUESTION_CUES = [cue for cue in Cue if cue not in (Cue.CAUSE, Cue.NEGATION)]
+QUESTION_CUES = [Cue.ABOUT, Cue.WHY, Cue.AMOUNT, Cue.VERSION, Cue.WHEN, Cue.NOW, Cue.EVENTS, Cue.TASKS, Cue.OTHER]
 
 
 def without_negations(text: str) -> list[str]:
@@ -47,8 +55,15 @@ def without_negations(text: str) -> list[str]:
 @cache
 def cue_pattern(language: str, *cues: Cue) -> re.Pattern[str]:
     """A regex for a language's cue words of the given kinds, such as `Cue.WHY`. Use it on `fold_in_place(text)`."""
-    phrases = [phrase for cue in cues for phrase in _table().get(language, {}).get(cue, "").split(", ")]
-    return phrase_pattern(language, filter(None, phrases))
+    return phrase_pattern(language, _phrases([language], cues))
+
+
+@cache
+def any_language_pattern(*cues: Cue) -> re.Pattern[str]:
+    """As `cue_pattern`, for all languages at once. One line often mixes several."""
+    spaced = phrase_pattern("en", _phrases(_table().keys() - _UNSPACED, cues))
+    unspaced = phrase_pattern("zh", _phrases(_UNSPACED, cues))
+    return re.compile(f"{spaced.pattern}|{unspaced.pattern}")
 
 
 def phrase_pattern(language: str, phrases: Iterable[str]) -> re.Pattern[str]:
@@ -64,6 +79,11 @@ def phrase_pattern(language: str, phrases: Iterable[str]) -> re.Pattern[str]:
     either = "|".join(options) or "(?!)"
     # A Korean phrase may begin with a particle, which joins the word before it.
     return re.compile(either if language in _UNSPACED else rf"(?:(?<!\w)|(?=에))(?:{either})(?!\w)")
+
+
+def _phrases(languages: Iterable[str], cues: Sequence[Cue]) -> list[str]:
+    lists = (_table().get(language, {}).get(cue, "") for language in languages for cue in cues)
+    return [phrase for phrases in lists for phrase in phrases.split(", ") if phrase]
 
 
 @cache

@@ -12,7 +12,7 @@ from pmm_desktop.text.words import KANA, fold
 
 ENGLISH = "en"
 #: Only what holds a question together. The general list also drops "help", "home" and "work".
-_ENGLISH_STOP_WORDS = frozenset(
+ENGLISH_STOP_WORDS = frozenset(
     """a about after all also am an and any are aren as at be been before being both but by can could couldn d did didn
     do does doesn don for from had has have he her hers him his how i if in into is isn it its kind ll m many me much my
     of on or our re s she should so some t than that the their them then there these they this those to type us ve was
@@ -104,7 +104,7 @@ def language_of_question(folded: str, words: list[str], vault_codes: Collection[
 
 def question_stop_words(code: str) -> frozenset[str]:
     """The words that search may drop from a question: a short list for English, and a broad stop list otherwise."""
-    return _ENGLISH_STOP_WORDS if code == ENGLISH else _stop_list(code)
+    return ENGLISH_STOP_WORDS if code == ENGLISH else _stop_list(code)
 
 
 def _codes_for(words: Iterable[str]) -> Collection[str]:
