@@ -15,7 +15,7 @@ from pmm_desktop.text.parsing.outline import end_of, indent_of
 from pmm_desktop.text.words import words
 
 #: Shorter text, such as "Status: done", is repeated on purpose.
-_LEAST_WORDS = 5
+LEAST_WORDS = 5
 _STEP_NUMBER = re.compile(r"\A\s*(\d+)[.)] ")
 _INTRODUCED = (Kind.ITEM, Kind.TABLE_HEAD, Kind.ROW, Kind.CODE)
 
@@ -71,7 +71,7 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
     for at in sorted(at for same in starts.values() if len(same) > 1 for at in same):
         section = [entry for entry in entries[at : end_of(entries, at)] if entry.kind not in SCAFFOLDING]
         texts = tuple(map(normalized_text, section))
-        if len(words(" ".join(texts[1:]))) >= _LEAST_WORDS:
+        if len(words(" ".join(texts[1:]))) >= LEAST_WORDS:
             first = firsts.setdefault((titles_above(section[0]), texts), section[0].line)
             if first != section[0].line:
                 yield first, section
@@ -90,7 +90,7 @@ def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[obje
             yield entry.fact, at
         elif entry.fact and document.is_pmm:
             yield (entry.date, normalized_text(entry)), at
-        elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= _LEAST_WORDS:
+        elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= LEAST_WORDS:
             context = (
                 titles_above(entry),
                 lead_in,

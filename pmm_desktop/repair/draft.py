@@ -1,14 +1,19 @@
 """An in-memory working copy of a vault's files, in which a repair's edits are collected while it is planned."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
 
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.problems import PmmError
+from pmm_desktop.repair.lines import Lines
 from pmm_desktop.repair.repairs import Choice
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.storage.undo_log import FileEdit
+from pmm_desktop.text.alignment import matching
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.mending import salvaged
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 
 
@@ -23,6 +28,8 @@ class Draft:
         self.warnings: list[str] = []
         #: By its new path, the old path of each note that is moved.
         self.moves: dict[str, str] = {}
+        #: By its path, the file that each new note's text was taken out of.
+        self.origins: dict[str, str] = {}
 
     @property
     def edits(self) -> tuple[FileEdit, ...]:
@@ -62,7 +69,17 @@ class Draft:
     def move(self, old: str, new: str, data: bytes) -> None:
         self.put(new, data)
         self.put(old, None)
-        self.moves[new] = old
+        self.moves[new] = self.origins[new] = old
+
+    def followed(self, places: Sequence[Passage]) -> list[Passage]:
+        """Return places in one file with the line numbers that they have after the draft's edits so far.
+
+        A repair finds its text nearest to its line, and with the old number it could take another copy of that text.
+        """
+        path = places[0].file
+        after, before = Lines.of(self.data(path) or b"").all, Lines.of(self._before[path] or b"").all
+        lines = {old + 1: new + 1 for old, new in matching(before, after).items()} if before != after else {}
+        return [replace(place, line=lines.get(place.line, place.line)) for place in places]
 
     def is_loaded(self, path: str, line: int) -> bool:
         """Whether a line of a start-up file, as it is in the draft, is within that file's own limit."""

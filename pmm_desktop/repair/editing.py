@@ -1,6 +1,6 @@
 """Plan the editing and deleting of entries."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Splice
-from pmm_desktop.repair.outline import LISTED, margin_of
+from pmm_desktop.repair.outline import LISTED, ends_in_a_colon, margin_of
 from pmm_desktop.repair.repairs import Delete, Edit
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.decoding import to_text
@@ -23,10 +23,10 @@ REMOVED = "[removed]"
 
 def edit(draft: Draft, repair: Edit) -> str:
     """Apply an `Edit` to the draft (the planned file contents), and return a summary. Blank text is a `Delete`."""
-    now = draft.version(repair.place.file)
-    span, text = lines_at(now, repair.place), to_text(repair.text.encode()).strip("\n")
+    now, [place] = draft.version(repair.place.file), draft.followed([repair.place])
+    span, text = lines_at(now, place), to_text(repair.text.encode()).strip("\n")
     if not text.strip():
-        return delete(draft, Delete((repair.place,), with_children=False))
+        return delete(draft, Delete((place,), with_children=False))
     old, new = _shown_lines(now)[span.start : span.stop], text.split("\n")
     draft.put(now.path, now.lines.rewritten(span.start, old, new).data)
     return f"Edited a line in {now.path}"
@@ -70,6 +70,29 @@ def lines_at(now: FileVersion, place: Passage) -> range:
     if (lines := place.lines_in(_shown_lines(now))) is None:
         raise PmmError(f"That line is no longer in {place.file}, or has been changed.")
     return lines
+
+
+def positions_of(draft: Draft, now: FileVersion, places: Sequence[Passage]) -> list[int]:
+    """Return the position in `now`, the draft's version of a file, of the entry at each of `places`."""
+    shown, positions = _shown_lines(now), []
+    for place in draft.followed(places):
+        is_in_place = place.text and "\n".join(shown[place.line - 1 : place.last_line]) == place.text
+        at = now.position_of(place.line if is_in_place else lines_at(now, place).start + 1)
+        if at is None:
+            raise PmmError(f"That line is no longer in {place.file}, or has been changed.")
+        positions.append(at)
+    return positions
+
+
+def with_emptied_captions(now: FileVersion, positions: Iterable[int], among: Container[int]) -> set[int]:
+    """Return `positions`, with the headings and lead-ins `among` the entries that have nothing else under them."""
+    gone, outline = set(positions), now.outline
+    parents = {above for at in gone for above in outline.ancestors(at) if above in among}
+    for at in sorted(parents, reverse=True):
+        is_caption = outline.blocks[at].is_caption or ends_in_a_colon(now.entries[at].text)
+        if is_caption and at != outline.title and gone.issuperset(outline.children[at]):
+            gone.add(at)
+    return gone
 
 
 def _shown_lines(now: FileVersion) -> list[str]:

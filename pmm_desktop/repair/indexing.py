@@ -4,17 +4,14 @@ import posixpath
 from pathlib import Path
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
-from pmm_desktop.repair.editing import lines_at
-from pmm_desktop.repair.lines import Lines, Splice
-from pmm_desktop.repair.links import link_label, link_target, moved_lines
+from pmm_desktop.repair.lines import Splice
+from pmm_desktop.repair.links import link_label, link_target, relative_path
 from pmm_desktop.text.markup import plain, without_marker
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.parsing.outline import end_of, level_of
+from pmm_desktop.text.parsing.outline import end_of
 from pmm_desktop.text.parsing.titles import declared_in, title_in
-from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.tokens import UNBROKEN_WORD
 from pmm_desktop.vault.vault import Vault
@@ -28,7 +25,8 @@ _MOST_NAMESAKES = 100
 def index_above(vault: Vault, path: str) -> str:
     """The path of the nearest index in the folder of `path` or above it. Empty if there is none."""
     indexes = filter(vault.layout.agent.is_index, vault.documents)
-    return max((index for index in indexes if path.startswith(folder_of(index))), key=len, default="")
+    above = (index for index in indexes if not relative_path(vault.root, path, index).startswith("../"))
+    return max(above, key=len, default="")
 
 
 def is_free(vault: Vault, draft: Draft, path: str) -> bool:
@@ -57,7 +55,7 @@ def add_to_index(draft: Draft, path: str, index: str, *, must_load: bool = False
     now, note = draft.version(index), draft.version(path).entries
     declared, title = declared_in(note), title_in(note) or posixpath.basename(path)[:-3]
     prose = (without_marker(entry.text) for entry in note if entry.kind in (Kind.PARAGRAPH, Kind.ITEM))
-    line = _pointer(draft.root, title, path, index, declared.get("description") or next(prose, ""))
+    line = pointer_to(draft.root, title, path, index, declared.get("description") or next(prose, ""))
     linking = ((at, entry) for at, entry in enumerate(now.entries) if entry.kind is Kind.ITEM and entry.links)
     items = [at for at, entry in linking if not entry.text[0].isspace()]
     last = end_of(now.entries, items[-1]) - 1 if items else len(now.entries) - 1
@@ -70,32 +68,12 @@ def add_to_index(draft: Draft, path: str, index: str, *, must_load: bool = False
     return f"Added {path} to {index}"
 
 
-def move_section(vault: Vault, draft: Draft, heading: Passage) -> str:
-    """Move a section to a new note, leaving its heading and a link behind. Return a report."""
-    now = draft.version(heading.file)
-    at = now.position_of(lines_at(now, heading).start + 1)
-    if at is None or not level_of(now.entries[at]):
-        raise PmmError("Only a section can be moved. Choose its heading.")
-    first, last = now.entries[at], end_of(now.entries, at) - 1
-    whole, title = now.span(at, last), first.headings[-1].title
-    body = now.entries[at + 1].line - 1 if first.kind is Kind.HEADING and last > at else first.line
-    if body >= whole.stop:
-        raise PmmError(f"“{title}” has nothing under it to move.")
-    path = new_path(vault, draft, title, vault.layout.agent.folder_for_notes(heading.file))
-    note = Lines(moved_lines(vault.root, now, whole, path), now.lines.line_end, now.lines.byte_order_mark)
-    draft.put(path, note.data)
-    # The hint lists only the inner headings. Anything more would be a statement out of its context.
-    topics = ", ".join(entry.headings[-1].title for entry in now.entries[at + 1 : last + 1] if level_of(entry))
-    pointer = _pointer(draft.root, title, path, now.path, topics)
-    draft.put(now.path, now.lines.spliced([Splice(body, whole.stop, now.lines.written([pointer]))]).data)
-    return f"Moved a section of {now.path} to {path}"
-
-
 def hint_for(description: str) -> str:
     """A description as an index line gives it."""
     return shorten(plain(description), _LONGEST_HINT)
 
 
-def _pointer(root: Path, title: str, path: str, source: str, hint: str) -> str:
+def pointer_to(root: Path, title: str, path: str, source: str, hint: str) -> str:
+    """A list item for the note `source`, with a link to the note `path`."""
     link = f"- [{link_label(plain(title))}]({link_target(root, path, source)})"
     return f"{link} — {hint_for(hint)}" if hint and plain(hint) != plain(title) else link

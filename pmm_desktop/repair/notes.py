@@ -107,7 +107,7 @@ def archive_note(vault: Vault, draft: Draft, path: str) -> str:
         raise PmmError(f"{path} is in the archive already.")
     folder, name = f"{agent.folder_for_notes(path)}{ARCHIVE}/", posixpath.basename(path)
     new = folder + name if is_free(vault, draft, folder + name) else new_path(vault, draft, name[:-3], folder)
-    for source in filter(agent.is_index, _linking_notes(vault, path)):
+    for source in filter(agent.is_index, _linking_notes(vault, draft, path)):
         _remove_links(vault, draft, source, path)
     _move(vault, draft, path, new)
     return f"Archived {path}"
@@ -118,7 +118,7 @@ def delete_note(vault: Vault, draft: Draft, path: str) -> str:
     _check_leaving(vault, draft, path)
     draft.put(path, None)
     # A journal speaks of its own day, on which the note was there.
-    sources = [source for source in _linking_notes(vault, path) if vault.role(source) is not Role.JOURNAL]
+    sources = [source for source in _linking_notes(vault, draft, path) if vault.role(source) is not Role.JOURNAL]
     if naming := [source for source in sources if _remove_links(vault, draft, source, path)]:
         draft.warnings.append(f"A sentence in {first_and_others(*naming)} still names it.")
     return f"Deleted {path}"
@@ -140,7 +140,7 @@ def _move(vault: Vault, draft: Draft, old: str, new: str, title: str = "") -> No
     names = {path: names for path, names in names_by_path(vault.documents).items() if path != old}
     resolver = vault.layout.resolver(names | {new: names_of(draft.version(old).entries)})
     move = Move(vault.root, old, new, resolver, old_title, title)
-    for source in _linking_notes(vault, old):
+    for source in _linking_notes(vault, draft, old):
         if draft.data(source) is not None:
             now, is_meant = draft.version(source), partial(_leads_to, vault, source, old)
             change = partial(move.relinked, source)
@@ -171,13 +171,15 @@ def _retitle(draft: Draft, path: str, title: str) -> str:
     return old
 
 
-def _linking_notes(vault: Vault, path: str) -> list[str]:
+def _linking_notes(vault: Vault, draft: Draft, path: str) -> list[str]:
     """The notes that link to `path` or name it. Generated files are left out, since their program writes them again."""
+    notes = {note.path: note.entries for note in vault.documents.values() if note.role is not Role.GENERATED}
+    # An earlier repair of the same plan may have moved a link to another note.
+    notes |= {edit.path: draft.parsed(edit.path, edit.after).entries for edit in draft.edits if edit.after}
     return [
-        note.path
-        for note in vault.documents.values()
-        if note.role is not Role.GENERATED
-        and any(_leads_to(vault, note.path, path, link) for entry in note.entries for link in entry.links)
+        source
+        for source, entries in notes.items()
+        if any(_leads_to(vault, source, path, link) for entry in entries for link in entry.links)
     ]
 
 

@@ -100,9 +100,18 @@ class Outline:
         """Return the positions of all the descendants of an entry."""
         return range(at + 1, self.ends[at])
 
+    def whole(self, at: int) -> range:
+        """Return the positions of an entry and of all its descendants."""
+        return range(at, self.ends[at])
+
 
 def ends_in_a_colon(text: str) -> bool:
     return text.rstrip("*_ ").endswith((":", "："))
+
+
+def is_step(entry: Entry) -> bool:
+    """Whether an entry is an item of a numbered list."""
+    return entry.kind is Kind.ITEM and entry.text.lstrip()[:1].isdigit()
 
 
 def margin_of(entry: Entry) -> str:

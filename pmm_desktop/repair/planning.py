@@ -1,7 +1,7 @@
 """Turn the repairs that the user asks for into one plan: each file's bytes before and after."""
 
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import reduce
 from operator import and_
 from pathlib import PurePosixPath
@@ -13,17 +13,19 @@ from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.changes.events import grouped
 from pmm_desktop.history.changes import Change
 from pmm_desktop.problems import PmmError, Stage
-from pmm_desktop.repair import editing, indexing, notes, restoring, rewriting
+from pmm_desktop.repair import above_cut, editing, indexing, moving, notes, restoring, rewriting, shortening
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import (
     AddNote,
     AddToIndex,
+    ArchiveLines,
     ArchiveNote,
     Delete,
     DeleteNote,
     Edit,
     MendText,
+    MoveAboveCut,
     MoveSection,
     Plan,
     Remember,
@@ -32,6 +34,7 @@ from pmm_desktop.repair.repairs import (
     Repair,
     Restore,
     Rewrite,
+    ShortenIndexLines,
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writing import writer_of
@@ -51,10 +54,10 @@ def plan(vault: Vault, *repairs: Repair) -> Plan:
     mask, draft = mask_for(vault), Draft(vault.layout, writer_of(vault).read)
     for path in (repair.path for repair in repairs if isinstance(repair, MendText)):
         draft.put(path, as_utf8(draft.data(path) or b""))  # The other repairs can't read UTF-16.
-    reports = [_make(vault, draft, repair) for repair in _combined(repairs)]
+    reports = [carry_out(vault, draft, repair) for repair in _combined(repairs)]
     reports += _delete_emptied_notes(vault, draft)
     real_edits = with_real_text(draft.edits, vault.layout.redaction)
-    edits = tuple(_with_modes(vault, edit, repairs, draft.moves) for edit in real_edits)
+    edits = tuple(_with_modes(vault, edit, draft.origins.get(edit.path, edit.path)) for edit in real_edits)
     report = ". ".join(reports) if len(reports) <= _MOST_REPORTS else f"Made {len(repairs):,} fixes in {draft.where}"
     choices = tuple(dict.fromkeys(draft.choices))
     comparison = comparison_of(as_shown(vault, edits), mask, draft.moves)
@@ -79,7 +82,8 @@ def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
 def _combined(repairs: Sequence[Repair]) -> list[Repair]:
     """Combine all `Restore` repairs into one, and all `Delete` repairs into one for each value of `with_children`.
 
-    Deletions of lines go first, while their line numbers are still right.
+    Deletions of lines go first, while their line numbers are still right. Notes are archived last, since that
+    rewrites the links in lines which other repairs look for.
     """
     combined: list[Repair] = []
     deletions = [repair for repair in repairs if isinstance(repair, Delete)]
@@ -89,10 +93,12 @@ def _combined(repairs: Sequence[Repair]) -> list[Repair]:
     if restores := [repair for repair in repairs if isinstance(repair, Restore)]:
         changes = dict.fromkeys(change for restore in restores for change in restore.changes)
         combined.append(Restore(tuple(changes), tuple(key for restore in restores for key in restore.answers)))
-    return [*combined, *dict.fromkeys(repair for repair in repairs if not isinstance(repair, Delete | Restore))]
+    others = dict.fromkeys(repair for repair in repairs if not isinstance(repair, Delete | Restore))
+    return [*combined, *sorted(others, key=lambda repair: isinstance(repair, ArchiveNote))]
 
 
-def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
+def carry_out(vault: Vault, draft: Draft, repair: Repair) -> str:
+    """Make one repair in the draft, and return a report."""
     match repair:
         case Restore(ids, answers):
             return restoring.restore(vault, draft, _changes(vault, ids), answers)
@@ -104,8 +110,14 @@ def _make(vault: Vault, draft: Draft, repair: Repair) -> str:
             if not (index := indexing.index_above(vault, path)):
                 raise PmmError(f"There is no index above {path}.")
             return indexing.add_to_index(draft, path, index)
-        case MoveSection(heading):
-            return indexing.move_section(vault, draft, heading)
+        case MoveSection():
+            return moving.move_section(vault, draft, repair)
+        case ArchiveLines(places):
+            return moving.archive_lines(vault, draft, places)
+        case ShortenIndexLines(lines):
+            return shortening.shorten_index_lines(draft, lines)
+        case MoveAboveCut(place):
+            return above_cut.move_above_cut(vault, draft, place)
         case RemoveCredential(key):
             credential = credential_with_key(vault, key)
             return editing.remove_credential(draft, {place.file: None for place in credential.now}, credential.secret)
@@ -137,13 +149,11 @@ def _delete_emptied_notes(vault: Vault, draft: Draft) -> list[str]:
     return [notes.delete_note(vault, draft, path) for path in ordinary]
 
 
-def _with_modes(vault: Vault, edit: FileEdit, repairs: Sequence[Repair], moves: Mapping[str, str]) -> FileEdit:
-    """Return `edit` with permissions for a new file and its folders, as strict as those of the text's source file."""
+def _with_modes(vault: Vault, edit: FileEdit, origin: str) -> FileEdit:
+    """Return `edit` with permissions for a new file and its folders, as strict as those of its text's `origin`."""
     if edit.before is not None:
         return edit
-    sources = [repair.heading.file for repair in repairs if isinstance(repair, MoveSection)]
-    sources = [moves[edit.path]] if edit.path in moves else sources or [edit.path]
-    mode = reduce(and_, (_mode_for(vault, path) for path in sources))
+    mode = _mode_for(vault, origin)
     missing = (folder for folder in PurePosixPath(edit.path).parents if not (vault.root / folder).exists())
     # Where a folder's own mode is unknown, whoever may read the note may enter it.
     usual = mode | (mode & 0o444) >> 2

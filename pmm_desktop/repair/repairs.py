@@ -37,7 +37,38 @@ class AddToIndex(Struct, frozen=True, tag=True):
 class MoveSection(Struct, frozen=True, tag=True):
     """Move a section to a note of its own. The heading stays, with a link to the new note."""
 
+    #: With `only`, line 0 stands for the text above a file's first heading.
     heading: Passage
+    #: Where the new note goes: a path that ends in a slash, or "". None for where the agent keeps its notes.
+    folder: str | None = None
+    #: If given, only these entries move. The rest of the section stays under its headings.
+    only: tuple[Passage, ...] = ()
+
+
+class ArchiveLines(Struct, frozen=True, tag=True):
+    """Move entries of one file to a new note in the archive. No link stays behind."""
+
+    places: tuple[Passage, ...]
+
+
+class ShortLine(Struct, frozen=True):
+    #: A line of an index, and the note that it leads to.
+    place: Passage
+    note: str
+    #: The start of the line, which stays.
+    text: str
+
+
+class ShortenIndexLines(Struct, frozen=True, tag=True):
+    """Shorten lines of one index. What a line said is added to its note, unless the note has the lost part already."""
+
+    lines: tuple[ShortLine, ...]
+
+
+class MoveAboveCut(Struct, frozen=True, tag=True):
+    """Move an entry that the agent's limit cuts off, with its nested items, to where it is loaded."""
+
+    place: Passage
 
 
 class RemoveCredential(Struct, frozen=True, tag=True):
@@ -90,7 +121,8 @@ class DeleteNote(Struct, frozen=True, tag=True):
 
 
 NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote
-Repair = Restore | Edit | Delete | AddToIndex | MoveSection | RemoveCredential | MendText | NoteRepair
+RoomRepair = MoveSection | ArchiveLines | ShortenIndexLines | MoveAboveCut
+Repair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | RoomRepair | NoteRepair
 
 
 class ForgetCredential(Struct, frozen=True, tag=True):
@@ -109,12 +141,16 @@ ToForget = str | ForgetCredential | ForgetAgain
 
 
 class Suggestion(Struct, frozen=True):
-    """A suggested repair that would shrink a file that the agent loads at start."""
+    """A way to shrink what the agent is given at the start. Any set of suggestions can be planned together."""
 
     text: str
-    #: The room that the repair frees, in the unit of the file's limit.
+    #: The file that shrinks, or that stops importing another.
+    path: str
+    #: The tokens that are freed, less those of any link that is left behind.
     saves: int
-    repair: Delete | MoveSection
+    repairs: tuple[Repair, ...]
+    #: Whether it is chosen by default, because the agent is sure to lose nothing.
+    is_ticked: bool = False
 
 
 class Choice(Struct, frozen=True):

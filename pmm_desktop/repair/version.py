@@ -15,6 +15,7 @@ from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.text.decoding import is_binary, to_text
 from pmm_desktop.text.parsing.entry import Dialect, Entry, Kind
 from pmm_desktop.text.parsing.parser import parse
+from pmm_desktop.text.passage import Passage
 
 _NUMBERED = re.compile(r"[ \t]*\d{1,3}[.)] ")
 
@@ -50,6 +51,9 @@ class FileVersion(Struct, frozen=True):
     def span(self, first: int, last: int) -> range:
         """Return the line numbers, counted from 0, that the entries from position `first` to `last` cover."""
         return range(self.entries[first].line - 1, self.entries[last].last_line)
+
+    def place(self, at: int) -> Passage:
+        return Passage(self.path, self.entries[at].line, text=self.entries[at].text)
 
     def gap_before(self, at: int) -> range:
         """Return the line numbers, from 0, of the gap above `entries[at]`. `len(entries)` gives the gap at the end."""
