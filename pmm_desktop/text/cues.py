@@ -36,6 +36,7 @@ class Cue(StrEnum):
     CONDITION = "condition"
     RULES = "rules"
     GENERAL = "general"
+    CONTENTS = "contents"
     DONE = "done"
     UNDONE = "undone"
 

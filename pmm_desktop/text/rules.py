@@ -17,7 +17,9 @@ _CLAUSE_END = re.compile(r"[.!?;:]\s|\s[-=]+>?\s|[。！？；：—–→⇒|(�
 _COMMA = re.compile(r",\s(?:(?:and|then|so|but)\s)?|[，、]|\s(?:then|so)\s")
 _LEADING_SIGNS = re.compile(r"[\W\d_]*")
 #: No list has every verb. In English, a first word that an object follows is one too, unless it has an ending.
-_VERB_AND_OBJECT = re.compile(r"([a-z-]{3,})(?<![^s]s)(?<!ed)(?<!ing) (?:the|an?|all|any|every|each|it|them|me)\s")
+_VERB_AND_OBJECT = re.compile(
+    r"([a-z-]{3,})(?<![^s]s)(?<!ed)(?<!ing) (?:the|an?|all|any|every|each|anything|everything|it|them|me)\s"
+)
 #: What joins the parts of a name, as in `check-in` or `test/unit`, or follows a label, as in "Test: pytest".
 _NO_VERB = re.compile(r"[-/_.]\w|$")
 

@@ -147,6 +147,7 @@ def test_reference_prose_moves_and_its_rules_stay_under_their_headings(vault, sa
 @pytest.mark.parametrize(
     "section",
     [
+        f"## What's in memory\n\n{HEAD}{ROWS}",
         f"## Conventions\n\n{HEAD}{ROWS}",
         f"## Studio\n\nStack them like this:\n\n{HEAD}{ROWS}",
         f"## Studio\n\n<important>\n\n{HEAD}{ROWS}\n</important>\n",

@@ -16,6 +16,8 @@ RULES = [
     "- Ana prefers short answers",
     "提交前必须跑测试",
     "请用中文",
+    "开窑前先看温度",
+    "It is shared. Serialize anything that writes.",
     "コミット前にテストを実行すること",
     "답변은 한국어로 해 주세요",
     "Отвечай кратко",

@@ -1,5 +1,6 @@
 """Long index lines. A line keeps its link, a short hint and any rule, and its note takes in the rest."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -8,7 +9,7 @@ from pmm_desktop.repair.repairs import ShortenIndexLines, ShortLine
 from pmm_desktop.repair.ways.loaded import LoadedFile, Way, note_behind, opening_link, repairable
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.phrasing import count
-from pmm_desktop.text.rules import is_rule, obliges
+from pmm_desktop.text.rules import announces_rules, is_rule, obliges
 from pmm_desktop.text.sentences import sentence_spans
 from pmm_desktop.text.token_count import estimate_tokens
 from pmm_desktop.text.words import words
@@ -31,6 +32,9 @@ def long_index_lines(vault: Vault, files: list[LoadedFile]) -> Iterator[Way]:
             if outline.parents[at] in file.rules or not _is_as_shown(file, at):
                 continue
             text, note = _shortened(entry.text, link.whole[1]), note_behind(vault, file, at)
+            # The hint for a note of rules sums them up, even where it is not worded as an order.
+            if announces_rules(posixpath.basename(note).removesuffix(".md")):
+                continue
             if text and note and note not in loaded and repairable(vault, note):
                 lines.append(ShortLine(file.now.place(at), note, text))
                 file.claimed.add(at)

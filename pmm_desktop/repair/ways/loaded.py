@@ -17,12 +17,13 @@ from pmm_desktop.repair.repairs import Repair
 from pmm_desktop.repair.rule_lines import TAG_LINE, rules_in
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.repair.writing import writer_of
+from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.markup import without_marker
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.token_count import estimate_tokens
-from pmm_desktop.text.words import words
+from pmm_desktop.text.words import fold, words
 from pmm_desktop.vault.cache import cached
 from pmm_desktop.vault.vault import Vault
 
@@ -71,9 +72,12 @@ class LoadedFile(Struct):
         return not any(at in self.rules or at in self.claimed for at in positions)
 
     def is_index_line(self, at: int) -> bool:
-        """Whether an entry leads to a note: by any link in an index, or by the link that it opens with elsewhere."""
+        """Whether an entry is under a heading such as "Index", opens with a link or, in an index file, has any link."""
         entry = self.now.entries[at]
-        return bool(entry.links and (self.is_index or opening_link(entry)))
+        if opening_link(entry) or (self.is_index and entry.links):
+            return True
+        titles = (heading.title for heading in entry.headings if heading.level > 1)
+        return any(any_language_pattern(Cue.CONTENTS).search(fold(title)) for title in titles)
 
 
 def loaded_files(vault: Vault, start: Sequence[Source]) -> list[LoadedFile]:
