@@ -4,11 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pmm_desktop.changes import change_list, periods
 from pmm_desktop.changes.of_vault import changes_json, digest_json
 from pmm_desktop.context.budget import Budget
 from pmm_desktop.context.of_vault import budget, budget_json, sessions_json
 from pmm_desktop.credentials.mask import UNMASKED
+from pmm_desktop.files.roots import project_root
 from pmm_desktop.files.settings import Pocket, Settings
 from pmm_desktop.findings import of_vault as findings
 from pmm_desktop.findings.finding import Finding
@@ -28,10 +31,8 @@ from pmm_desktop.service.opening import open_vault
 from pmm_desktop.subjects.model import Subject
 from pmm_desktop.subjects.of_vault import all_subjects
 from pmm_desktop.vault import erasing, snapshots
-from msgspec.structs import replace
-from pmm_desktop.files.roots import project_root
-from pmm_desktop.vault.paths import relative_paths, with_relative_paths
 from pmm_desktop.vault.masking import mask_for
+from pmm_desktop.vault.paths import relative_paths, with_relative_paths
 
 __all__ = ["AttentionView", "MemoryView", "PmmError", "Restore", "Scope", "Source", "Workspace"]
 

@@ -341,15 +341,19 @@ class Agent(Struct, frozen=True, dict=True):
 
     def folder_for_notes(self, path: str) -> str:
         """Return the folder in which to put text moved out of the start-up file `path`, so that the agent finds it."""
+        in_project, in_every_project = self.reference_folders
         source = self.source_at.get(path)
-        if source and any(self.reference_folders) and not self.is_index(path) and not self._is_topic(path):
-            return self.reference_folders[source.is_shared] or max(self.reference_folders)
+        if source and (in_project or in_every_project) and self._is_instructions(source):
+            is_private = path.endswith(".local.md") and self.folders
+            usual = in_every_project if source.is_shared else self.folders[-1] if is_private else in_project
+            return usual or in_project or in_every_project
         holders = (folder for folder in self.folders if path.startswith(folder))
-        return next(holders, "" if self.folders else next(filter(None, self.reference_folders), ""))
+        return next(holders, "" if self.folders else in_project or in_every_project)
 
-    def _is_topic(self, path: str) -> bool:
-        """Whether a source is one of the agent's own notes, and no instruction file."""
-        return bool(self.inside(path)) and (not self.is_loaded(path) or self.load_order(path) is not None)
+    def _is_instructions(self, source: Source) -> bool:
+        """Whether a source is an instruction file, and not the agent's own index or one of its notes."""
+        is_loaded = source.loads is Loads.START and self.load_order(source.path) is None
+        return is_loaded or bool(source.globs) or not self.inside(source.path)
 
     @property
     def folder_for_new_notes(self) -> str:

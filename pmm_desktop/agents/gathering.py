@@ -214,7 +214,9 @@ class SourceList:
             fault = f"@{name} is looked for beside {importer.name}, so it never loads. Write @{right}."
             correction = f"@{name}", f"@{right}"
             reason = f"Its import in {importer.name} has the wrong path"
-            if re.search(r"[./]", name) and self.add(meant, Loads.NEVER, reason, fault=fault, correction=correction, **origin):
+            if re.search(r"[./]", name) and self.add(
+                meant, Loads.NEVER, reason, fault=fault, correction=correction, **origin
+            ):
                 return
 
 

@@ -2,12 +2,15 @@
 
 import os
 import re
+from functools import cache
 from pathlib import Path
 
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.text.markup import plain
 from pmm_desktop.text.phrasing import shorten
 
+#: The name of the vault of an agent's global files.
+EVERY_PROJECT_NAME = "Every project"
 #: Names that say what a folder is for, and not whose it is.
 _GENERIC = re.compile(r"\..*|(?:agent-)?memor(?:y|ies)(?:-local|[-_ ]?bank)?|workspace|docs|main", re.I)
 #: Folders that hold anything at all, and so name nothing that is in them.
@@ -46,5 +49,10 @@ def stated_name(text: str, *patterns: str) -> str:
 
 def from_home(text: str) -> str:
     """Return a path, or a text that has paths, with `~` for the user's home folder."""
-    home = display_name(Path(os.path.realpath(Path.home())).as_posix()).rstrip("/")
+    home = _real_home(os.path.expanduser("~"))
     return re.sub(rf"(?<![\w/.-]){re.escape(home)}/", "~/", text) if home and home in text else text
+
+
+@cache
+def _real_home(home: str) -> str:
+    return display_name(Path(os.path.realpath(home)).as_posix()).rstrip("/")

@@ -12,12 +12,13 @@ _IMPORT = re.compile(r"(?<![^\s(*_\[])@((?:\\ |[^\s#])+)")
 _PUNCTUATION = ".,;:!?)]*_。，；：）"
 _NOTE = re.compile(r"(?<![\w@./~-])[\w.~/-]*\w\.md\b", re.ASCII)
 _READ = re.compile(
-    r"(?i)\b(?:(?:re-?)?read|load|lies|lese\w*|lis(?:ez)?|lire|lee|leer|leia|(?:про)?чита\w*|прочти)\b|读|讀|読|읽"
+    r"(?i)\b(?:(?:re-?)?read|load|(?:start|begin) with|lies|lese\w*|lis(?:ez)?|lire|lee|leer|leia|(?:про)?чита\w*|прочти)\b|读|讀|読|읽"
 )
 _AT_THE_START = re.compile(
     r"(?i)\b(?:(?:every|each|new) (?:new )?(?:session|conversation)|session[- ]start\w*|start-?up"
     r"|(?:start|beginning) of (?:a|the|every|each|any)\b[\w ]{0,12}(?:session|conversation|task)"
     r"|before (?:doing )?anything|(?:always|first,?) read|read (?:this |these |it )?first|\.md\W{0,3} first"
+    r"|(?:start|begin) with(?= \W*\S+\.md)"
     r"|jede[rn]? sitzung|chaque session|cada ses(?:ión|são)|каждой сессии)\b"
     r"|每次会话|每个会话|会话开始|会话启动|每次启动|セッション開始|毎セッション|세션 시작|매 세션"
 )

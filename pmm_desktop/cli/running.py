@@ -34,7 +34,10 @@ def run_on_folder(
         assert command.without_folder
         refuse_transcripts(transcripts)
         return _print(command.without_folder(**options), command)
-    with opened(named_root(folder, force=force), transcripts, is_masked=command.is_masked) as loader, _paths_from(folder, loader):
+    with (
+        opened(named_root(folder, force=force), transcripts, is_masked=command.is_masked) as loader,
+        _paths_from(folder, loader),
+    ):
         if command.kind is Kind.ACTION:
             return command.function(loader, **options) or 0
         return _print(work_out(loader, command.function, **options), command)

@@ -94,3 +94,10 @@ class Budget(Struct, frozen=True):
     def tokens(self) -> int:
         """The estimated total at every start."""
         return sum(given.tokens for given in self.sources if given.source.loads is Loads.START)
+
+
+class Growth(Struct, frozen=True):
+    #: Times and the totals then, oldest first and evenly spaced. The last is now. Empty with no history.
+    totals: list[tuple[int, int]] = []
+    #: Today's total less that of 30 days ago.
+    in_a_month: int = 0

@@ -84,7 +84,9 @@ class UseCounter:
     def _is_never_read(self, document: Document) -> bool:
         """Whether the agent surely never read a note. False for skills and the like, as transcripts miss their use."""
         path = document.path
-        may_load = path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(path) or is_outside(path) or "rules/" in path
+        may_load = (
+            path.rpartition("/")[2].lower() in _MAY_LOAD or is_stock(path) or is_outside(path) or "rules/" in path
+        )
         if may_load or document.role not in (Role.MEMORY, Role.REFERENCE):
             return False
         return all(access.writes or access.removes for access in self._accesses.get(document.path, ()))

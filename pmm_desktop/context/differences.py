@@ -23,7 +23,11 @@ def last_start_of(vault: Vault, agent: Agent, sources: list[Given]) -> LastStart
         return None
     was_cut = {os.path.realpath(location): file.is_cut for location, file in start.files.items()}
     # PMM's hook prints its files, and so they are not among those that a transcript lists.
-    listed = [given for given in sources if not (given.source.listing or agent.dialect(given.source.path) and agent is not host)]
+    listed = [
+        given
+        for given in sources
+        if not (given.source.listing or (agent.dialect(given.source.path) and agent is not host))
+    ]
     return LastStart(start.time, list(_differences(listed, was_cut, start.time)))
 
 

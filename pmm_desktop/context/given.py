@@ -48,7 +48,7 @@ def loading_of(vault: Vault, path: str, line: int = 0) -> Loads | None:
     if source and source.loads is Loads.START and line and not source.listing:
         is_counted = line in _counted_lines(vault, path)
         return Loads.START if is_counted and not (cut and cut.first <= line <= cut.last) else Loads.NEVER
-    return Loads.ON_DEMAND if source and source.listing else source and source.loads
+    return (Loads.ON_DEMAND if source.listing else source.loads) if source else None
 
 
 def source_at(vault: Vault, path: str) -> Source | None:
@@ -63,16 +63,12 @@ def source_at(vault: Vault, path: str) -> Source | None:
 
 @cached(Stage.FILES)
 def unloaded_lines(vault: Vault) -> dict[str, Unloaded]:
-    """Return, for each loaded file that is cut short, the lines that never reach one of the project's agents."""
-    cuts = (agent.unloaded(vault.documents, vault.text_of) for agent in reversed(vault.layout.agents))
-    return {path: cut for of_one in cuts for path, cut in of_one.items()}
+    return vault.layout.unloaded(vault.documents, vault.text_of)
 
 
 @cached(Stage.FILES)
 def allowances(vault: Vault) -> dict[str, Allowance]:
-    """Return, by path, the size limit of each file that is loaded at start, and the lines counted against it."""
-    limits = (agent.allowances(vault.documents, vault.text_of) for agent in reversed(vault.layout.agents))
-    return {path: allowance for of_one in limits for path, allowance in of_one.items()}
+    return vault.layout.allowances(vault.documents, vault.text_of)
 
 
 def _counted_lines(vault: Vault, path: str) -> dict[int, str]:

@@ -4,10 +4,9 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import cache, partial
 
-from msgspec import Struct
-
 from pmm_desktop.agents.agent import Agent, Role
 from pmm_desktop.agents.source import Loads
+from pmm_desktop.context.budget import Growth
 from pmm_desktop.context.given import agent_with_id
 from pmm_desktop.context.measuring import given_texts, tokens_of
 from pmm_desktop.context.of_vault import budget
@@ -20,19 +19,14 @@ _POINTS = 24
 _MONTH_SECONDS = 30 * 86_400
 
 
-class Growth(Struct, frozen=True):
-    #: Times and the totals then, oldest first and evenly spaced. The last is now. Empty with no history.
-    totals: list[tuple[int, int]] = []
-    #: Today's total less that of 30 days ago.
-    in_a_month: int = 0
-
-
 def growth(vault: Vault, agent_id: str = "") -> Growth:
     """A file that has no history in this vault, such as a shared one, counts at today's size throughout."""
     vault.need(Stage.HISTORY)
     agent, log, now = agent_with_id(vault, agent_id), vault.history.log, int(vault.looked_at)
     today = [given for given in budget(vault, agent_id).sources if given.source.loads is Loads.START]
-    paths = {given.source.path for given in today if not given.source.listing and _is_recorded(vault, given.source.path)}
+    paths = {
+        given.source.path for given in today if not given.source.listing and _is_recorded(vault, given.source.path)
+    }
     deleted = log.paths - vault.documents.keys() if agent is vault.layout.agent else set[str]()
     paths |= {path for path in deleted if vault.role(path) is Role.LOADED}
     if not paths:

@@ -1,26 +1,23 @@
 """For an open vault: what the agent is given and what that costs, and which notes it reads."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from pmm_desktop.agents.agent import Role
-from pmm_desktop.agents.limits import Allowance, Unloaded, total_of
-from pmm_desktop.context.budget import Budget
-from collections.abc import Iterator
-from pmm_desktop.agents.agent import Agent, is_outside
+from pmm_desktop.agents.agent import Agent, Role, is_outside
 from pmm_desktop.agents.gathering import WHEN_OPENED
+from pmm_desktop.agents.limits import Allowance, total_of
 from pmm_desktop.agents.source import Loads, Source
-from pmm_desktop.context.budget import FileBudget, Given
+from pmm_desktop.context.budget import Budget, FileBudget, Given
+from pmm_desktop.context.counting_use import UseCounter
 from pmm_desktop.context.differences import last_start_of
 from pmm_desktop.context.given import agent_with_id, agents_at_work, sources_of
 from pmm_desktop.context.measuring import given_texts, measured, tokens_of
-from pmm_desktop.files.documents import Document
-from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
-from pmm_desktop.vault.cache import cached_per_note
-from pmm_desktop.context.counting_use import UseCounter
 from pmm_desktop.context.use import VaultUse
+from pmm_desktop.files.documents import Document
 from pmm_desktop.history.sessions.report import sessions_report
 from pmm_desktop.problems import Stage
-from pmm_desktop.vault.cache import cached
+from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
+from pmm_desktop.vault.cache import cached, cached_per_note
 from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.vault import Vault
 
@@ -37,7 +34,9 @@ def budget(vault: Vault, agent_id: str = "") -> Budget:
     texts = {path: vault.text_of(path) for path in [*(at_start & vault.documents.keys()), *others]}
     limits, cuts = agent.allowances(texts, texts.__getitem__), agent.unloaded(texts, lambda path: texts.get(path, ""))
     files = {
-        path: measured(agent, vault.documents[path], limits.get(path) or Allowance(agent.counted_lines(text)), cuts.get(path))
+        path: measured(
+            agent, vault.documents[path], limits.get(path) or Allowance(agent.counted_lines(text)), cuts.get(path)
+        )
         for path, text in sorted(texts.items())
     }
     given = list(_with_costs(vault, agent, sources, files, given_texts(agent, texts)))
@@ -89,7 +88,8 @@ def budget_json(vault: Vault, agent_id: str = "") -> dict[str, Any]:
             "unit": file.usage.unit,
             "unloaded": [[file.unloaded.first, file.unloaded.last]] if file.unloaded else [],
             "sections": [
-                {"title": part.title, "line": part.line, "used": part.used, "tokens": part.tokens} for part in file.sections
+                {"title": part.title, "line": part.line, "used": part.used, "tokens": part.tokens}
+                for part in file.sections
             ],
         }
         for file in found.files

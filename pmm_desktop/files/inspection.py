@@ -13,6 +13,7 @@ from pmm_desktop import agents
 from pmm_desktop.agents.agent import Agent, Fit
 from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.journals import journals_of
+from pmm_desktop.agents.naming import EVERY_PROJECT_NAME
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm import Pmm, dialect_named
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, PmmConfig
@@ -27,8 +28,6 @@ from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord, is_unmounted
 from pmm_desktop.text.decoding import readable, to_text
 
-#: The name of the vault of an agent's global files.
-EVERY_PROJECT = "Every project"
 UNMOUNTED = "Its folder is empty, because its disk is unmounted. It is read again when that is back."
 
 
@@ -77,7 +76,7 @@ def inspect(root: Path, record: VaultRecord | None = None, *, finds_sources: boo
     kind, journals = chosen or recognised, journals_of(folder)
     agent = agents.set_up(kind, folder, preferences)
     is_global = global_agent(root) is not None
-    name = EVERY_PROJECT if is_global and only_sources else kind.vault_name(folder)
+    name = EVERY_PROJECT_NAME if is_global and only_sources else kind.vault_name(folder)
     layout = Layout(
         root,
         replace(agent, folders=()) if only_sources else agent,

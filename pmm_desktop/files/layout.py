@@ -1,6 +1,6 @@
 """The rules for which of a vault's files the app reads, and each one's role. Today's rules apply to history too."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from pmm_desktop import agents
 from pmm_desktop.agents.agent import Agent, Role, is_outside, is_stock
+from pmm_desktop.agents.folder import ReadText
 from pmm_desktop.agents.gathering import folder_text
-from pmm_desktop.agents.naming import from_home
 from pmm_desktop.agents.journals import TOP_FOLDERS, Journals
+from pmm_desktop.agents.limits import Allowance, Unloaded
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.source import Loads, Place, Source
 from pmm_desktop.storage.redaction import Redaction
@@ -67,7 +69,7 @@ class Layout(Struct, frozen=True, dict=True):
         return sorted({path[: at + 1] for path in ends for at, character in enumerate(path) if character == "/"})
 
     def short_name(self, location: str) -> str:
-        """Return a file's absolute path as the user knows it: from the vault's root, its project, or the home folder."""
+        """Return a file's absolute path as the user knows it: from the vault's root, its project or the home folder."""
         folders = (self._root_text, *([folder_text(self.project)] if self.project else []))
         is_global = self.has_only_sources and not self.project
         inside = (location.removeprefix(folder) for folder in folders if location.startswith(folder) and not is_global)
@@ -128,6 +130,14 @@ class Layout(Struct, frozen=True, dict=True):
         """Return the ISO date of a journal (a daily note), or "" if the file is no journal or is generated."""
         day = "" if is_outside(path) else self.journals.day_of(path)
         return "" if day and self._is_generated(path) else day
+
+    def unloaded(self, paths: Collection[str], read: ReadText) -> dict[str, Unloaded]:
+        """Return, for each start-up file that is cut short, the lines that never reach one of the project's agents."""
+        return {path: cut for agent in reversed(self.agents) for path, cut in agent.unloaded(paths, read).items()}
+
+    def allowances(self, paths: Collection[str], read: ReadText) -> dict[str, Allowance]:
+        """Return, by path, each start-up file's size limit, and the lines that count against it."""
+        return {path: one for agent in reversed(self.agents) for path, one in agent.allowances(paths, read).items()}
 
     def resolver(self, names: Mapping[str, Names]) -> Resolver:
         """Return a resolver that finds the targets of links among the files in `names`."""

@@ -9,6 +9,7 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.text.decoding import display_name
@@ -39,7 +40,7 @@ class RelativePaths:
         """Rewrite a text's absolute paths, and the relative ones that it cites. Others may be a note's own words."""
         return self._cited.sub(lambda found: self.of(found[0]), text) if self._changing else text
 
-    def in_json(self, value: object, key: str = "") -> object:
+    def in_json(self, value: Any, key: str = "") -> Any:  # noqa: ANN401 - it gives the type that it is given.
         if isinstance(value, dict):
             is_source = "loads" in value and "path" in value  # Its path is absolute on purpose.
             return {name: part if is_source else self.in_json(part, name) for name, part in value.items()}
@@ -47,7 +48,9 @@ class RelativePaths:
             return [self.in_json(part, key) for part in value]
         if not isinstance(value, str):
             return value
-        if key in _PATH_KEYS or (key in _NODE_KEYS and (value in self._changing or is_outside(value) and value.endswith(".md"))):
+        if key in _PATH_KEYS or (
+            key in _NODE_KEYS and (value in self._changing or (is_outside(value) and value.endswith(".md")))
+        ):
             return self.of(value)
         return self.in_text(value) if key in _SENTENCE_KEYS else value
 

@@ -49,4 +49,9 @@ def _gathered(agent: Agent, layout: Layout, folder: Folder, main: Path, *, is_gu
         is_shared = bool(own and place.folder.startswith(folder_text(own)))
         return replace(place, keeper=place.keeper or keeper(place.folder, is_shared=is_shared))
 
+    def as_vault_path(folder: str) -> str:
+        inside = folder.removeprefix(folder_text(layout.root))
+        return inside if inside != folder and layout.covers(f"{inside}note.md") else folder
+
+    found.reference_folders = as_vault_path(found.reference_folders[0]), as_vault_path(found.reference_folders[1])
     return agent.with_sources(tuple(map(kept_source, found.sources)), tuple(map(kept_place, found.places)), found)

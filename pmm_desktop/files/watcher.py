@@ -157,7 +157,9 @@ class Watcher(events.FileSystemEventHandler):
             return False
         self._polled, self.saved = now, None
         # Unmounting a volume, or moving a folder above the vault, raises no event.
-        return self._is_remote or not (self._observer and self._identities.get(self._root) == folder_identity(self._root))
+        return self._is_remote or not (
+            self._observer and self._identities.get(self._root) == folder_identity(self._root)
+        )
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         paths = [Path(os.fsdecode(path)) for path in (event.src_path, event.dest_path) if path]

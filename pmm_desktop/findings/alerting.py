@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.agents.agent import REMEMBERED, Role, is_outside
 from pmm_desktop.findings.check import identified
 from pmm_desktop.findings.checks.lost import lost, lost_since
 from pmm_desktop.findings.checks.not_loaded import not_loaded
@@ -81,8 +81,12 @@ def _is_unchanged(vault: Vault) -> bool:
 
 def _baseline(vault: Vault, losses: list[Finding], loaded_before: tuple[str, ...]) -> AlertBaseline:
     preferences = vault.own_preferences
-    cut = tuple(finding.file for finding in still_open(not_loaded.find(vault), preferences))
-    refused = [finding.file for finding in still_open(unreadable.find(vault), preferences)]
+
+    def own_files(findings: list[Finding]) -> list[str]:
+        """A shared file is announced by the project that records it."""
+        return [one.file for one in still_open(findings, preferences) if not vault.layout.keeper_of(one.file)]
+
+    cut, refused = tuple(own_files(not_loaded.find(vault))), own_files(unreadable.find(vault))
     # An unreadable folder is one finding, and an alert names the loaded files in it.
     inside = [path for path in loaded_before if any(path.startswith(f"{other.rstrip('/')}/") for other in refused)]
     harm = Harm(_by_entry(losses), cut, tuple(dict.fromkeys([*refused, *inside])))
@@ -101,7 +105,8 @@ def _losses_that_matter(vault: Vault, log: AlertLog) -> list[Finding]:
     """Return the recent losses worth an alert: those in files that the agent loads, or in a folder just wiped."""
     since, last = min(log.oldest_news, int(vault.looked_at) - OLDEST_NEWS_SECONDS), log.baseline
     losses = still_open(identified(lost.rule.id, lost_since(vault, since)), vault.own_preferences)
-    is_emptied_or_replaced = not vault.documents or last.folder not in (None, mark_of(vault.root))
+    is_emptied = not vault.layout.has_only_sources and all(map(is_outside, vault.documents))
+    is_emptied_or_replaced = is_emptied or last.folder not in (None, mark_of(vault.root))
     wiped = _wiped_folders({loss.file for loss in losses if vault.role(loss.file) in REMEMBERED}, vault)
 
     def matters(loss: Finding) -> bool:
@@ -138,7 +143,7 @@ def _new_losses(vault: Vault, losses: list[Finding], log: AlertLog) -> list[Find
 
 
 def _is_committed(vault: Vault, loss: Finding) -> bool:
-    return vault.history.has_commits and loss.step != WORKTREE and loss.step in vault.history.log.step_at
+    return loss.step in vault.history.log.step_at and any(loss.step in git.stored for git in vault.history.gits)
 
 
 def _time_of(vault: Vault, loss: Finding) -> float:

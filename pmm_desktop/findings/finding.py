@@ -1,12 +1,12 @@
 """The types for findings: faults that a check found in a vault, each of which needs the user's decision."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from enum import StrEnum
+from pathlib import Path
 
 from msgspec import Struct
-
 from msgspec.structs import replace
+
 from pmm_desktop.files.relative_paths import RelativePaths
 from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
 from pmm_desktop.storage.preferences import VaultPreferences
@@ -137,7 +137,9 @@ def reported_once(findings: Mapping[Path, Sequence[Finding]]) -> dict[Path, list
     reporters: dict[str, Path] = {}
 
     def is_reported_in(root: Path, finding: Finding) -> bool:
-        return not finding.keeper or (Path(finding.keeper) not in findings and reporters.setdefault(finding.id, root) == root)
+        return not finding.keeper or (
+            Path(finding.keeper) not in findings and reporters.setdefault(finding.id, root) == root
+        )
 
     return {root: [finding for finding in own if is_reported_in(root, finding)] for root, own in findings.items()}
 

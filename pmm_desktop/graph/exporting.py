@@ -29,8 +29,8 @@ from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.subjects.model import Subjects
 from pmm_desktop.subjects.of_vault import find_subjects
 from pmm_desktop.vault.cache import stored
-from pmm_desktop.vault.paths import relative_paths
 from pmm_desktop.vault.masking import mask_for
+from pmm_desktop.vault.paths import relative_paths
 from pmm_desktop.vault.transcripts import TranscriptChoice
 from pmm_desktop.vault.vault import Vault
 
@@ -124,7 +124,11 @@ def _without_transcripts(vault: Vault, view: AnyView, make: Callable[[Vault], En
     """
     vault.need_wanted_history()
     if not vault.transcripts.kept.accesses:
-        return Encoded(relative_paths(vault).in_text(make(vault).decode()).encode()) if vault.layout.outside else make(vault)
+        return (
+            Encoded(relative_paths(vault).in_text(make(vault).decode()).encode())
+            if vault.layout.outside
+            else make(vault)
+        )
     mask = mask_for(vault)  # A transcript may have the only label of a key.
     with closing(vault.loader.another(TranscriptChoice(are_used=False))) as loader:
         loader.given_mask = mask
@@ -156,5 +160,9 @@ def _last_day(vault: Vault) -> str:
 def _tree_hash(vault: Vault, documents: dict[str, Document]) -> str:
     """Return the hash that git would give a folder of `documents`. In a code project, that folder is `memory/`."""
     is_in_memory = vault.layout.is_code_project
-    blobs = {path.partition("/")[2] if is_in_memory else path: note.blob for path, note in documents.items() if not (is_in_memory and is_outside(path))}
+    blobs = {
+        path.partition("/")[2] if is_in_memory else path: note.blob
+        for path, note in documents.items()
+        if not (is_in_memory and is_outside(path))
+    }
     return build_trees(blobs)[0]

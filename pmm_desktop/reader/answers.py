@@ -2,11 +2,11 @@
 
 from msgspec.structs import replace
 
+from pmm_desktop.context.given import loading_of
 from pmm_desktop.problems import Stage
 from pmm_desktop.reader.by_subject import PageMaker
 from pmm_desktop.search.hits import Answer, Hit, Quotation
 from pmm_desktop.search.of_vault import answer, answer_by_words
-from pmm_desktop.context.given import loading_of
 from pmm_desktop.search.quotation_html import quotation_html
 from pmm_desktop.search.wording import prose
 from pmm_desktop.subjects.model import Quote, Subject

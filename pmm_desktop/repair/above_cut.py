@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from pmm_desktop.agents.limits import Unloaded
-from pmm_desktop.context.of_vault import unloaded_lines
+from pmm_desktop.context.given import unloaded_lines
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import positions_of, with_emptied_captions, without
@@ -104,9 +104,7 @@ def _cut(vault: Vault, draft: Draft, version: FileVersion) -> Unloaded | None:
     """Where the agent would cut this version of a file. Other files count, since some limits are on their total."""
     texts = {edit.path: to_text(edit.after or b"") for edit in draft.edits}
     texts[version.path] = to_text(version.lines.data)
-    cuts = vault.layout.agent.unloaded(
-        vault.documents, lambda path: texts[path] if path in texts else vault.text_of(path)
-    )
+    cuts = vault.layout.unloaded(vault.documents, lambda path: texts[path] if path in texts else vault.text_of(path))
     return cuts.get(version.path)
 
 

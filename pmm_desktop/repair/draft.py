@@ -83,7 +83,7 @@ class Draft:
 
     def is_loaded(self, path: str, line: int) -> bool:
         """Whether a line of a start-up file, as it is in the draft, is within that file's own limit."""
-        cut = self._layout.agent.unloaded([path], lambda other: to_text(self.data(other) or b"")).get(path)
+        cut = self._layout.unloaded([path], lambda other: to_text(self.data(other) or b"")).get(path)
         return not (cut and cut.first <= line <= cut.last)
 
     def has(self, path: str) -> bool:

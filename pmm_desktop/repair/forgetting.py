@@ -1,14 +1,13 @@
 """Forget a text for good: remove it from the notes and the app's own data, and report where git still has it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, suppress
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from pmm_desktop.files.scan import read_bytes
 from pmm_desktop.history.repository import MissingObjectError, Repository
-from pmm_desktop.history.revision import Revision, revision_of
+from pmm_desktop.history.revision import Commit, Revision, revision_of
 from pmm_desktop.problems import PmmError, Stage, finish
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.forgotten_text import forgotten_in
@@ -93,23 +92,22 @@ def _real_text(vault: Vault, path: str) -> str:
 def _copies_in_git(vault: Vault, pattern: TextPattern) -> Iterator[tuple[Revision, Passage]]:
     """Yield each copy of a text in git, with the commit that added it. A copy in a commit message has no path."""
     history = vault.history
-    if not history.git:
-        return
     list(history.read_other_branches())
-    address = history.git.repository.address
-    with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
-        for revision, path, text in _texts_that_may_have(pattern, vault, repository):
-            yield from ((revision, Passage(path, text=text[place])) for place in pattern.places_in(text))
+    for git in history.gits:
+        address = git.repository.address
+        with closing(replace(address, layout=replace(address.layout, redaction=Redaction())).open()) as repository:
+            for revision, path, text in _texts_that_may_have(pattern, vault, git.stored, repository):
+                yield from ((revision, Passage(path, text=text[place])) for place in pattern.places_in(text))
 
 
 def _texts_that_may_have(
-    pattern: TextPattern, vault: Vault, repository: Repository
+    pattern: TextPattern, vault: Vault, commits: Mapping[str, Commit], repository: Repository
 ) -> Iterator[tuple[Revision, str, str]]:
     history = vault.history
-    for commit in history.git.stored.values() if history.git else ():
+    for commit in commits.values():
         with suppress(MissingObjectError):
             yield revision_of(commit), "", repository.message(commit.id)
-    for revision in [*(history.log.committed if history.has_commits else ()), *history.other_branches]:
+    for revision in (one for one in (*history.log.committed, *history.other_branches) if one.id in commits):
         for delta in revision.deltas:
             added = "\n".join(entry.text for entry in history.deltas.entries(delta.key).added)
             if delta.new and (FORGOTTEN in added or pattern.has_a_line_in(added)):
@@ -127,9 +125,9 @@ def _remains(vault: Vault, pattern: TextPattern, in_git: list[tuple[Revision, Pa
             f"Git still has it, in {where}, since {first.name} of {first.day}. "
             "It stays there, and in every clone, until that history is rewritten."
         )
-    elif vault.history.git:
+    elif vault.history.gits:
         yield "No commit has it."
-    if names := [path for path in vault.listing.files if pattern.places_in(Path(path).with_suffix("").as_posix())]:
+    if names := [path for path in vault.listing.files if pattern.places_in(vault.layout.short_name(path)[:-3])]:
         yield f"It is in the name of {first_and_others(*names)}. Rename that yourself."
     damaged = (problem for problem in vault.tree.problems if problem.is_damage)
     if unread := dict.fromkeys(problem.file for problem in (*vault.listing.refusals, *damaged)):

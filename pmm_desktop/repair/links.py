@@ -43,7 +43,7 @@ ChangeLink = Callable[[str, WrittenLink], str]
 
 
 def relative_path(root: Path, path: str, source: str) -> str:
-    """The way to `path` from the folder of the note `source`. Both are paths from `root`, and may begin with `..`."""
+    """The way to `path` from the folder of the note `source`. Each is absolute, or a path from `root`."""
     top = posixpath.join("/", root.as_posix())
     return posixpath.relpath(posixpath.join(top, path), posixpath.join(top, folder_of(source)))
 

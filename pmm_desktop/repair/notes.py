@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from pmm_desktop.agents.agent import ARCHIVE, Role
+from pmm_desktop.agents.agent import ARCHIVE, Role, is_outside
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.files.documents import names_by_path
 from pmm_desktop.problems import PmmError
@@ -61,7 +61,10 @@ def remember(vault: Vault, draft: Draft, text: str) -> str:
         if len(title) > _LONGEST_TITLE:
             title = " ".join(title.split()[:_TITLE_WORDS])[:_LONGEST_TITLE].rstrip(".,;:")
         return add_note(vault, draft, title, text)
-    path = next((path for path in vault.documents if path.lower() == wanted.lower()), wanted)
+    return add_fact(vault, draft, next((p for p in vault.documents if p.lower() == wanted.lower()), wanted), text)
+
+
+def add_fact(vault: Vault, draft: Draft, path: str, text: str) -> str:
     now = draft.parsed(path, draft.data(path) or b"")
     end = now.entries[-1].last_line if now.entries else len(now.lines.all)
     draft.put(path, now.lines.spliced([Splice(end, end, now.lines.written(_as_a_fact(vault, now, text)))]).data)
@@ -90,7 +93,7 @@ def rename_note(vault: Vault, draft: Draft, path: str, name: str, title: str) ->
     name = name.strip().replace("\\", "/")
     if not name.removesuffix(".md").strip("./ ") or _NOT_IN_A_NAME.search(name):
         raise PmmError('Type a name without any of < > : " | ? * # [ ].')
-    new = posixpath.normpath(name.lstrip("/") if "/" in name else folder_of(path) + name)
+    new = posixpath.normpath(name.lstrip("/") if "/" in name and not is_outside(path) else folder_of(path) + name)
     new = new if new.lower().endswith(".md") else f"{new}.md"
     if new.startswith("../") or not vault.layout.covers(new):
         raise PmmError(f"{new} would be outside this project's notes.")

@@ -13,11 +13,22 @@ from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.changes.events import grouped
 from pmm_desktop.history.changes import Change
 from pmm_desktop.problems import PmmError, Stage
-from pmm_desktop.repair import above_cut, editing, indexing, moving, notes, restoring, rewriting, shortening
+from pmm_desktop.repair import (
+    above_cut,
+    editing,
+    indexing,
+    moving,
+    notes,
+    restoring,
+    rewriting,
+    shortening,
+    transferring,
+)
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import (
     AddNote,
+    AddToGlobal,
     AddToIndex,
     ArchiveLines,
     ArchiveNote,
@@ -35,6 +46,7 @@ from pmm_desktop.repair.repairs import (
     Restore,
     Rewrite,
     ShortenIndexLines,
+    TakeNotes,
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writing import writer_of
@@ -134,6 +146,10 @@ def carry_out(vault: Vault, draft: Draft, repair: Repair) -> str:
             return notes.rename_note(vault, draft, path, name, " ".join(title.split()))
         case ArchiveNote(path):
             return notes.archive_note(vault, draft, path)
+        case TakeNotes(copies):
+            return transferring.take_notes(vault, draft, copies)
+        case AddToGlobal(text):
+            return transferring.add_to_global(vault, draft, text)
         case DeleteNote(path):
             return notes.delete_note(vault, draft, path)
 
@@ -171,7 +187,7 @@ def _mode_for(vault: Vault, path: str) -> int:
 
 def _over_the_limit(vault: Vault, draft: Draft) -> list[str]:
     texts = {edit.path: to_text(edit.after or b"") for edit in draft.edits}
-    allowances = vault.layout.agent.allowances(
+    allowances = vault.layout.allowances(
         {*vault.documents, *texts}, lambda path: texts[path] if path in texts else vault.text_of(path)
     )
     return [

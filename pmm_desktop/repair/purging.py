@@ -41,14 +41,16 @@ class _Eraser:
 
 
 def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
-    """Remove a text from the app's stored data, for this vault and for any vault inside or around it.
+    """Remove a text from the app's stored data, for this vault and for any vault that shares files with it.
 
     Returns whether the snapshots, undo log or transcript excerpts had the text. The index and related recent queries
     are erased too. Each of `spellings` (the forms in which the text was written) is hashed, to redact it in future.
     A short text could be guessed from its hash, so it is hashed only if git or a note still has it (`is_still_read`).
     """
     eraser, failures = _Eraser(), []
-    records = [record for record in known_vaults() if _overlap(path_of(record.uri), loader.root)]
+    layout = loader.run(lambda vault: vault.layout)
+    folders = {loader.root, *filter(None, (layout.project, *map(layout.keeper_of, layout.outside)))}
+    records = [record for record in known_vaults() if _shares_files(record, loader.record, folders)]
     loader.close()
     for record in records:
         for redact in _redactions(record, pattern, eraser):
@@ -72,8 +74,14 @@ def _is_long(text: str) -> bool:
     return len(text.encode(errors="replace")) >= MIN_FORGOTTEN_BYTES
 
 
-def _overlap(one: Path, other: Path) -> bool:
-    return one.is_relative_to(other) or other.is_relative_to(one)
+def _shares_files(other: VaultRecord, own: VaultRecord, folders: set[Path]) -> bool:
+    """Whether another vault lies in or around the folders of this one, or has passed its snapshots on to it."""
+    root = path_of(other.uri)
+    if other.id in own.inherited or root in folders:
+        return True
+    own_root = path_of(own.uri)
+    is_around = own_root.is_relative_to(root) and not other.has_only_sources
+    return is_around or (root.is_relative_to(own_root) and not own.has_only_sources)
 
 
 def _redactions(record: VaultRecord, pattern: TextPattern, eraser: _Eraser) -> list[Callable[[], None]]:

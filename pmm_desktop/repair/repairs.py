@@ -120,7 +120,25 @@ class DeleteNote(Struct, frozen=True, tag=True):
     path: str
 
 
-NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote
+class NoteCopy(Struct, frozen=True):
+    #: The path inside its memory folder.
+    path: str
+    data: bytes
+
+
+class TakeNotes(Struct, frozen=True, tag=True):
+    """Add the notes of another project. If its index is among them, that is joined to this project's."""
+
+    notes: tuple[NoteCopy, ...]
+
+
+class AddToGlobal(Struct, frozen=True, tag=True):
+    """Add a rule or fact to the file that the agent is given in every project."""
+
+    text: str
+
+
+NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote | TakeNotes | AddToGlobal
 RoomRepair = MoveSection | ArchiveLines | ShortenIndexLines | MoveAboveCut
 Repair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | RoomRepair | NoteRepair
 
@@ -151,6 +169,26 @@ class Suggestion(Struct, frozen=True):
     repairs: tuple[Repair, ...]
     #: Whether it is chosen by default, because the agent is sure to lose nothing.
     is_ticked: bool = False
+
+
+class Room(Struct, frozen=True):
+    """What can be done about the size of an agent's start-up files."""
+
+    suggestions: list[Suggestion]
+    #: By path, the rules that don't reach the agent.
+    rules_past_the_cut: dict[str, list[Passage]]
+    #: By path, the folders that a section of the file can move to, each with its title. The usual one is first.
+    folders: dict[str, dict[str, str]]
+
+
+class Leaving(Struct, frozen=True):
+    """A memory that is to move to another project."""
+
+    #: Its words, as one list item without the bullet.
+    text: str
+    removal: Delete | DeleteNote
+    #: None for a line.
+    note: NoteCopy | None = None
 
 
 class Choice(Struct, frozen=True):

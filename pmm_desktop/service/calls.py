@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     # Mypy knows only the modules that are listed here.
     import pmm_desktop as features
     import pmm_desktop.changes.of_vault
+    import pmm_desktop.context.growth
     import pmm_desktop.context.of_vault
     import pmm_desktop.findings.alerting
     import pmm_desktop.graph.attention.of_vault
@@ -44,10 +45,11 @@ if TYPE_CHECKING:
     import pmm_desktop.reader.evidence
     import pmm_desktop.reader.notes
     import pmm_desktop.reader.of_vault
-    import pmm_desktop.repair.cuts
     import pmm_desktop.repair.forgetting
     import pmm_desktop.repair.planning
+    import pmm_desktop.repair.room
     import pmm_desktop.repair.settings
+    import pmm_desktop.repair.transferring
     import pmm_desktop.repair.writing
     import pmm_desktop.search.of_vault
     import pmm_desktop.service.projects.cards

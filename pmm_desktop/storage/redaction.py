@@ -61,6 +61,9 @@ class Redaction(Struct, frozen=True):
     def places_in(self, data: bytes) -> list[slice]:
         return sorted((place for line in self.lines for place in line.places_in(data)), key=lambda place: place.start)
 
+    def joined(self, other: "Redaction") -> "Redaction":
+        return Redaction(tuple(sorted(dict.fromkeys([*self.lines, *other.lines]), key=lambda line: -line.length)))
+
     def including(self, spellings: Iterable[str]) -> "Redaction":
         """Return a copy that also redacts the texts `spellings`, in both Unicode forms (NFC and NFD)."""
         texts = {*spellings}

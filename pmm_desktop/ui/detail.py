@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.rows import Choice, menu_of
@@ -104,8 +105,8 @@ class DetailPane(QWidget):
     def show_detail(self, detail: Detail, *, in_place: bool = False) -> None:
         """`in_place` keeps the scroll position, for an update of the same row."""
         self.detail = detail
-        self.title.setText(shorten(detail.title, _LONGEST_TITLE))
-        self.note.setText(shorten(detail.note, _LONGEST_NOTE))
+        self.title.setText(shorten(from_home(detail.title), _LONGEST_TITLE))
+        self.note.setText(shorten(from_home(detail.note), _LONGEST_NOTE))
         self.note.setVisible(bool(detail.note))
         self.choices.show_choices(detail.choices)
         self.text.show_page(detail.body, in_place=in_place)

@@ -24,6 +24,16 @@ def icon(name: str) -> QIcon:
     return QIcon(_Engine(name))
 
 
+def icon_picture(name: str, tone: str) -> QPixmap:
+    """An icon for rich text, drawn at double size to be sharp on any screen."""
+    picture = QPixmap(2 * ICON_SIZE, 2 * ICON_SIZE)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        paint_icon(painter, picture.rect(), name, tone)
+    picture.setDevicePixelRatio(2)
+    return picture
+
+
 class _Engine(QIconEngine):
     def __init__(self, name: str) -> None:
         super().__init__()

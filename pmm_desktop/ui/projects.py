@@ -20,8 +20,9 @@ from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.pool import Pace, Pool
 from pmm_desktop.service.projects.card import Card, stored_cards
 from pmm_desktop.service.projects.listing import Reach
+from pmm_desktop.service.projects.same_rules import SameRule, same_rules
 from pmm_desktop.service.projects.survey import Survey, survey
-from pmm_desktop.storage.folders import demo_folder
+from pmm_desktop.storage.folders import demo_folder, path_of
 from pmm_desktop.ui.connection import OnError, OnResult
 from pmm_desktop.ui.replies import Replies
 from pmm_desktop.ui.state import WindowState
@@ -55,6 +56,12 @@ class Project(Struct, frozen=True):
     #: Claude Code makes a folder for every project, and many stay empty.
     is_empty: bool = False
     is_hidden: bool = False
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder that the agent works in, if the project has been read."""
+        is_known = self.card and self.card.seat.folder and not (self.card.seat.is_subagent or self.card.is_global)
+        return path_of(self.card.seat.folder) if self.card and is_known else None
 
     @property
     def has_urgent(self) -> bool:
@@ -106,6 +113,14 @@ class Projects(QObject):
     @property
     def is_at_rest(self) -> bool:
         return self.is_listed and not (self._surveying or self._card_requests)
+
+    def same_rules(self) -> list[SameRule]:
+        """The rules that the open project shares with others of its agent. In its global vault, all such rules."""
+        if not (own := self.open) or not own.card:
+            return []
+        cards = {one.root: one.card for one in self.shown if one.card and one.agent == own.agent and not one.stranding}
+        shared = same_rules({root: card.rules for root, card in cards.items()})
+        return [rule for rule in shared if own.card.is_global or own.root in rule.places]
 
     def ask(
         self, root: Path, channel: str, call: Call[T], *, then: OnResult[T], otherwise: OnError | None = None

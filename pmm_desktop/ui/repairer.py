@@ -9,20 +9,35 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.reader.extract import Extract
-from pmm_desktop.repair.repairs import Outcome, Plan, Repair, Rewrite, ToForget
+from pmm_desktop.repair.repairs import (
+    AddToGlobal,
+    ArchiveNote,
+    Delete,
+    Leaving,
+    MoveSection,
+    Outcome,
+    Plan,
+    Repair,
+    Rewrite,
+    TakeNotes,
+    ToForget,
+)
 from pmm_desktop.service.calls import Call, features
+from pmm_desktop.service.projects.same_rules import SameRule
 from pmm_desktop.storage.undo_log import Write
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.ui.dialogs import moving
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.notes import NewNoteDialog, RememberDialog, RenameNoteDialog
 from pmm_desktop.ui.dialogs.repair import RepairDialog, Written
-from pmm_desktop.ui.projects import Projects
+from pmm_desktop.ui.projects import Project, Projects
 from pmm_desktop.ui.state import Place, WindowState
 
 
 class Repairer(QObject):
     def __init__(self, window: QWidget, state: WindowState, projects: Projects, stack: QUndoStack) -> None:
         super().__init__(window)
+        state.moving_wanted.connect(lambda root: self.offer_moving_stranded(projects.all[root]))
         self._window, self._state, self._projects, self._stack = window, state, projects, stack
         #: While True, moving the undo stack does nothing, because that has been done already.
         self._is_catching_up = False
@@ -59,6 +74,40 @@ class Repairer(QObject):
                 "title", Call(features.reader.browsing.read, Passage(path)), then=partial(offer, root)
             )
 
+    def offer_moving(self, place: Passage) -> None:
+        """Offer to move a note, or a line of a loaded file, to another project or to the global file."""
+
+        def offer(origin: Project, memory: Leaving) -> None:
+            moving.move_memory(self._window, self._projects, self._moved, origin, memory).open()
+
+        if origin := self._projects.open:
+            self._state.connection.ask(
+                "leaving", Call(features.repair.transferring.leaving, place), then=partial(offer, origin)
+            )
+
+    def offer_moving_stranded(self, origin: Project) -> None:
+        def follow(written: Sequence[Written]) -> None:
+            self._state.open(written[0].root, place=self._state.place)
+            self._moved(written)
+
+        def offer(notes: TakeNotes) -> None:
+            moving.move_stranded(self._window, self._projects, follow, origin, notes).open()
+
+        self._projects.ask(origin.root, "leaving", Call(features.repair.transferring.all_notes), then=offer)
+
+    def offer_moving_out(self, move: MoveSection, folders: dict[str, str]) -> None:
+        if root := self._state.root:
+            moving.move_section(self._window, self._projects, self._moved, root, move, folders).open()
+
+    def offer_keeping_once(self, rule: SameRule) -> None:
+        """Add a rule to the global file, and take it out of each project. A note is archived, for its reasons."""
+        if not (self._projects.open and (shared := moving.global_root(self._projects.open))):
+            return
+        repairs: dict[Path, Sequence[Repair]] = {shared: [AddToGlobal(rule.text)]}
+        for root, places in rule.places.items():
+            repairs[root] = [ArchiveNote(own.place.file) if own.is_note else Delete((own.place,)) for own in places]
+        RepairDialog(self._window, self._projects, repairs, self._moved, verb="Keep it once").open()
+
     def save(self, rewrite: Rewrite, shown: Plan | None, then: Callable[[Plan], object]) -> None:
         """Write an edited note. A deletion, or a file or warning that `shown` lacks, is previewed in a dialog first."""
         known_paths = {rewrite.path, *(edit.path for edit in shown.edits)} if shown else {rewrite.path}
@@ -91,6 +140,9 @@ class Repairer(QObject):
             self._tell(f"Undone: {report}." if undo else f"{report}.", is_undone=undo)
 
         self._stack.push(_Step(report, store))
+
+    def _moved(self, written: Sequence[Written]) -> None:
+        self._written(lambda _: self._projects.look(), written)
 
     def _read_new_note(self, plan: Plan) -> None:
         self._state.open_note(plan.new_note)

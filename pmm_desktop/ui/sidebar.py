@@ -10,6 +10,7 @@ from msgspec import Struct
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
+from pmm_desktop.agents.naming import EVERY_PROJECT_NAME
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.service.projects.listing import Reach
 from pmm_desktop.service.projects.wording import stranding_text, tidy_path
@@ -77,7 +78,9 @@ class Sidebar(QFrame):
     def choices(self, value: object) -> list[Choice]:
         if not (isinstance(value, Path) and (project := self._projects.all.get(value))):
             return []
+        move = [Choice("Move to…", partial(self._state.moving_wanted.emit, project.root))] if project.stranding else []
         return [
+            *move,
             Choice("Hide this project", partial(self.hide_project, project)),
             Choice("Remove this project…", partial(self.offer_removal, project)),
         ]
@@ -165,7 +168,8 @@ class Sidebar(QFrame):
         """Order the projects by agent and name. Under the pointer, the listed ones stay, and new ones go last."""
         staying = {root: agent for root, agent in self._order.items() if root in shown and self.list.underMouse()}
         ordered = sorted(
-            shown.values(), key=lambda p: (_heading_of(p) == _OTHER, p.agent.casefold(), p.name.casefold(), p.root)
+            shown.values(),
+            key=lambda p: (_heading_of(p) == _OTHER, p.agent.casefold(), _is_global(p), p.name.casefold(), p.root),
         )
         self._subagents = [
             project.root
@@ -196,10 +200,10 @@ class Sidebar(QFrame):
         return Row(
             project.name.partition(" (")[0] if depth else project.name,
             project.root,
-            icon="triangle-alert" if trouble else "bot" if depth else "folder",
+            icon="triangle-alert" if trouble else "bot" if depth else "globe" if _is_global(project) else "folder",
             tone="warning" if trouble else "quiet",
             trailing=_number(len(project.to_decide)) if project.card or trouble else "…",
-            hint=" · ".join(filter(None, (tidy_path(project.root), waiting, trouble))),
+            hint=" · ".join(filter(None, (tidy_path(project.folder or project.root), waiting, trouble))),
             depth=depth,
             is_urgent=project.has_urgent,
             is_strong=project.root == self._state.root and self._state.place.is_a_tab,
@@ -217,6 +221,10 @@ class Sidebar(QFrame):
 
 def _heading_of(project: Project) -> str:
     return _OTHER if project.agent in ("", Notes.name) else project.agent
+
+
+def _is_global(project: Project) -> bool:
+    return project.name == EVERY_PROJECT_NAME
 
 
 def _number(number: int) -> str:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from pmm_desktop.agents.naming import folder_name
+from pmm_desktop.agents.naming import folder_name, from_home
 from pmm_desktop.graph.attention.sources import Source, usual_sources
 from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, AttentionView, MemoryView
 from pmm_desktop.problems import PmmError
@@ -81,6 +81,8 @@ class WindowState(QObject):
     editing_wanted = Signal(Passage)
     #: Asks Context to choose the loaded file with this path.
     context_wanted = Signal(str)
+    #: Asks to move the stranded memory with this root to another project.
+    moving_wanted = Signal(object)
     #: Asks for History, with this filter.
     history_wanted = Signal(object)
     #: Asks the Inbox to show the alert with this number.
@@ -239,10 +241,10 @@ class WindowState(QObject):
 
     def tell(self, text: str, label: str = "", action: Callable[[], object] | None = None) -> None:
         """Show a message in the banner, with a button named `label` if there is an action."""
-        self.message_posted.emit(Message(text, label, action))
+        self.message_posted.emit(Message(from_home(text), label, action))
 
     def complain(self, message: str) -> None:
-        self.message_posted.emit(Message(message, is_error=True))
+        self.message_posted.emit(Message(from_home(message), is_error=True))
 
     def prefer(self, **changes: object) -> None:
         self._update(lambda preferences: replace(preferences, **changes))

@@ -94,7 +94,7 @@ class Window(QMainWindow):
     def _make_panels(self) -> dict[Place, Panel]:
         state, projects, repairer = self.state, self.projects, self.repairer
         self.subject_menu = SubjectMenu(self, state, self.editor)
-        self.reader = ReaderPanel(state, self.subject_menu, repairer)
+        self.reader = ReaderPanel(state, projects, self.subject_menu, repairer)
         self.welcome = WelcomePlace(state, projects, self.opener, self.watching, self.installer)
         self.query = QueryPanel(state, projects, self.opener, self.installer)
         self.overview, self.attention = (

@@ -6,11 +6,13 @@ before it was moved or renamed.
 
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.claude_projects import encoded_project, is_copy, is_gone
 from pmm_desktop.agents.agent import is_outside
+from pmm_desktop.agents.claude_projects import encoded_project, is_copy, is_gone
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.projects import main_vault
 from pmm_desktop.history.repository import MissingObjectError
@@ -18,7 +20,7 @@ from pmm_desktop.history.snapshots import SnapshotStore
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
-from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.preferences import Preferences, update_preferences
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, has_snapshots, known_vaults, save_record
 from pmm_desktop.text.decoding import to_text
@@ -38,7 +40,7 @@ def inherit(layout: Layout, record: VaultRecord) -> bool:
             earlier_names=(*record.earlier_names, *other.earlier_names),
         )
         save_record(record)  # What must not be read is known before any of it is here.
-        update_preferences(lambda stored, uri=other.uri: stored.with_vault_inherited(uri, layout.root))  # type: ignore[misc]
+        update_preferences(partial(Preferences.with_vault_inherited, old=other.uri, root=layout.root))
         SnapshotStore(record.id, layout.root).inherit(store)
         save_record(record := replace(record, inherited=(*record.inherited, other.id)))
         erase_index(record.id)
@@ -54,12 +56,20 @@ def _predecessors(layout: Layout, record: VaultRecord) -> Iterator[VaultRecord]:
     if not project or project == root:
         return
     for other in known_vaults():
-        folder = path_of(other.uri)
-        if folder == project and other.has_only_sources and has_snapshots(other) and main_vault(project) == root:
+        if path_of(other.uri) == project:
+            is_earlier = other.has_only_sources and has_snapshots(other) and main_vault(project) == root
+        else:
+            is_earlier = (
+                other.id not in record.inherited and _is_stranded_beside(other, root) and _came_from(other, layout)
+            )
+        if is_earlier:
             yield other
-        elif folder != root and folder.parent.parent == root.parent.parent and other.id not in record.inherited:
-            if (encoded := encoded_project(folder)) and has_snapshots(other) and is_gone(encoded) and _came_from(other, layout):
-                yield other
+
+
+def _is_stranded_beside(other: VaultRecord, root: Path) -> bool:
+    folder = path_of(other.uri)
+    encoded = encoded_project(folder) if folder != root and folder.parent.parent == root.parent.parent else ""
+    return bool(encoded) and has_snapshots(other) and is_gone(encoded)
 
 
 def _came_from(other: VaultRecord, layout: Layout) -> bool:
@@ -67,7 +77,9 @@ def _came_from(other: VaultRecord, layout: Layout) -> bool:
     with suppress(PmmError, MissingObjectError):
         if repository := SnapshotStore(other.id, path_of(other.uri)).open():
             with closing(repository):
-                files = {path: blob for path, blob in repository.files(repository.head()).items() if not is_outside(path)}
+                files = {
+                    path: blob for path, blob in repository.files(repository.head()).items() if not is_outside(path)
+                }
                 index = to_text(repository.read(files["MEMORY.md"]) or b"") if "MEMORY.md" in files else ""
             return is_copy(files, index, layout.root)
     return False

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.files.inspection import UNMOUNTED, Inspection, inspect, note_times, restamped
+from pmm_desktop.files.projects import has_only_sources
 from pmm_desktop.history.moved_vaults import find_moved
 from pmm_desktop.history.revision import FileChange
 from pmm_desktop.history.snapshots import SnapshotStore
@@ -20,9 +21,8 @@ from pmm_desktop.storage.index import INDEX_ERRORS, DamagedValueError, Index, St
 from pmm_desktop.storage.vaults import VaultRecord, first_record, identify, save_record
 from pmm_desktop.vault import record_updates
 from pmm_desktop.vault.cache import PausedError, Slices
-from pmm_desktop.files.projects import has_only_sources
-from pmm_desktop.vault.inheriting import inherit
 from pmm_desktop.vault.former_vault import purge_former
+from pmm_desktop.vault.inheriting import inherit
 from pmm_desktop.vault.transcripts import TranscriptChoice
 from pmm_desktop.vault.vault import Vault, rules_of
 
@@ -182,7 +182,10 @@ class Loader:
         for keeper in changed:
             # A folder of notes is not recorded merely because a vault inside it was opened.
             if keeper.is_dir() and (keeper != layout.project or has_only_sources(keeper)):
-                with suppress(PmmError), closing(Loader(keeper, TranscriptChoice(are_used=False), self._recover, is_live=False)) as other:
+                with (
+                    suppress(PmmError),
+                    closing(Loader(keeper, TranscriptChoice(are_used=False), self._recover, is_live=False)) as other,
+                ):
                     if not other.run(lambda vault: vault.own_preferences.is_hidden):
                         finish(other.load(Stage.FILES, snapshot=True))
 
@@ -279,7 +282,11 @@ class Loader:
         if not self.root.exists():
             return deleted_vault(self.root) or first_record(self.root)
         try:
-            return identify(self.root, partial(find_moved, self.root, lambda: inspect(self.root, finds_sources=False).listing), note_times)
+            return identify(
+                self.root,
+                partial(find_moved, self.root, lambda: inspect(self.root, finds_sources=False).listing),
+                note_times,
+            )
         except PmmError as error:
             self._identity_problem = Problem(f"{error} No snapshots are taken meanwhile.")
             return first_record(self.root)

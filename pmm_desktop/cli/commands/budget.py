@@ -17,9 +17,9 @@ AgentId = Annotated[str, Option("another agent that works in the project, such a
 _MOST_SECTIONS = 5
 _MOST_SECTIONS_FOR_AGENTS = 12
 _HEADINGS = {Loads.START: "At every start", Loads.ON_DEMAND: "Only when needed", Loads.NEVER: "Never"}
-_FOR_AGENTS = """List what the agent is given: `sources` has each file in order, whether it `loads` at the start, on demand
-or never, why, and its estimated tokens. `tokens` is the total at the start. `files` measures the start-up files against
-their limits, with their largest sections. `unloaded` has the first and last of the lines that are never given."""
+_FOR_AGENTS = """List what the agent is given. `sources` has each file in order, whether it `loads` at the start, on
+demand or never, why, and its estimated tokens. `tokens` is the total at the start. `files` measures the start-up files
+against their limits, with their largest sections. `unloaded` has the first and last lines that are never given."""
 
 
 def _most_telling_first(result: Json, _arguments: Json) -> Json:

@@ -1,6 +1,7 @@
 """`pmm query` answers a question with citations. The MCP `search` tool is here too."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from pmm_desktop.cli import terminal
@@ -9,7 +10,6 @@ from pmm_desktop.cli.mcp_server.bounds import LONGEST_TEXT, MOST_ROWS, RowLimit,
 from pmm_desktop.cli.options import AsJson, Limit
 from pmm_desktop.cli.running import load
 from pmm_desktop.credentials.mask import UNMASKED
-from pathlib import Path
 from pmm_desktop.files.relative_paths import RelativePaths
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.search.hits import Answer, Hit, caveat

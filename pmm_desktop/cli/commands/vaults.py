@@ -10,6 +10,7 @@ from pmm_desktop.cli.options import AsJson
 from pmm_desktop.text.decoding import display_name
 
 if TYPE_CHECKING:
+    from pmm_desktop.agents.agent import Stranding
     from pmm_desktop.cli.mcp_server.vaults import ServedVaults
 
 _MOST_FOR_AN_AGENT = 100
@@ -17,7 +18,15 @@ _MOST_FOR_AN_AGENT = 100
 
 def _vaults(served: "ServedVaults") -> Json:
     """List the memory folders that can be asked about, each with its name, path, agent and project folder."""
-    rows = [{"name": one.name, "path": display_name(str(one.root)), "agent": one.agent.id, "project": one.project and display_name(str(one.project))} for one in served.all()]
+    rows = [
+        {
+            "name": one.name,
+            "path": display_name(str(one.root)),
+            "agent": one.agent.id,
+            "project": one.project and display_name(str(one.project)),
+        }
+        for one in served.all()
+    ]
     return bounded({"vaults": rows}, _MOST_FOR_AN_AGENT)
 
 
@@ -49,5 +58,16 @@ def vaults(*, json: AsJson = False) -> None:
     lines, width = [], max((len(vault.name) for vault in listed), default=0)
     for vault in listed:
         lines.append(f"{vault.name:{width}}  {vault.agent.id:12}  {tidy_path(vault.root)}")
-        lines += [f"  {stranding_text(stranded[vault.root])}"] if vault.root in stranded else []
+        lines += (
+            [f"  {stranding_text(stranded[vault.root])} {_advice(stranded[vault.root])}"]
+            if vault.root in stranded
+            else []
+        )
     terminal.say("\n".join(lines) or NO_VAULTS)
+
+
+def _advice(stranding: "Stranding") -> str:
+    from pmm_desktop.service.projects.wording import tidy_path
+
+    place = tidy_path(stranding.place) if stranding.place else "the memory folder that it has now"
+    return f"Move it in the window, or copy these notes to {place}."

@@ -1,12 +1,12 @@
 """Files that are meant to be given to the agent, and never are."""
 
+from pmm_desktop.agents.agent import Agent
+from pmm_desktop.agents.source import Source
 from pmm_desktop.context.given import checked_sources
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Edit
-from pmm_desktop.agents.agent import Agent
-from pmm_desktop.agents.source import Source
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 

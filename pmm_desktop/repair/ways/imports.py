@@ -6,15 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pmm_desktop.agents.source import Source
-from pmm_desktop.files.layout import MAX_FILE_BYTES
 from pmm_desktop.repair.repairs import Edit
 from pmm_desktop.repair.ways.loaded import LoadedFile, Way
-from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.markup import CODE_SPAN
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.phrasing import first_and_others
-from pmm_desktop.text.rules import announces_rules, is_rule
-from pmm_desktop.text.token_count import estimate_tokens
+from pmm_desktop.text.rules import announces_rules
 
 #: Code is matched too, so that an `@` in it is passed over.
 _IMPORT = re.compile(rf"{CODE_SPAN.pattern}|(?<![^\s(])@(?P<name>(?:\\ |\S)+?)(?=[.,;:!?)]*(?:\s|$))")
@@ -88,12 +85,6 @@ def _tokens_if_no_rules(source: Source, file: LoadedFile | None) -> int | None:
     """A source's tokens. None if it is an index or has a rule, or if that can't be told."""
     if file:
         return None if file.rules or file.is_index else file.tokens(range(len(file.now.entries)))
+    # A file that is only measured may have rules, unless its kind shows that it holds data or code.
     location = Path(source.location)
-    try:
-        if location.suffix.lower() == ".md" or not location.is_file() or location.stat().st_size > MAX_FILE_BYTES:
-            return None
-        text = to_text(location.read_bytes())
-    except OSError:
-        return None
-    has_rules = location.suffix.lower() in _PROSE and any(map(is_rule, text.splitlines()))
-    return None if has_rules or announces_rules(location.stem) else estimate_tokens(text)
+    return None if location.suffix.lower() in (".md", *_PROSE) or announces_rules(location.stem) else source.tokens

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.source import Source
-from pmm_desktop.context.of_vault import unloaded_lines
+from pmm_desktop.context.given import unloaded_lines
 from pmm_desktop.files.documents import names_by_path
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.draft import Draft

@@ -45,6 +45,8 @@ class Card(Struct, frozen=True):
     #: The outside files that the vault records, or would if they existed. The survey looks at them too.
     outside: tuple[str, ...]
     has_only_sources: bool
+    #: Whether the vault records the files that its agent is given in every project.
+    is_global: bool
     #: The rules that only this project is given, to find those that several have.
     rules: list[OwnRule]
 

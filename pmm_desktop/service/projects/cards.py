@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, zip_longest
 from pathlib import Path
-from pmm_desktop.agents.agent import Role
-from pmm_desktop.files.layout import Layout
-from pmm_desktop.service.projects.same_rules import OwnRule, key_of
-from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.parsing.outline import indent_of
-from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.rules import is_rule
 
 import msgspec
 
+from pmm_desktop.agents.agent import Role
+from pmm_desktop.files.layout import Layout
 from pmm_desktop.findings.inbox import first_launch, inbox
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.search.of_vault import present_index
 from pmm_desktop.service.projects.card import FILE_NAME, Card, seat_of, stored_card
+from pmm_desktop.service.projects.same_rules import OwnRule, key_of
 from pmm_desktop.storage.atomic import write_atomically
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import find_subjects
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.parsing.outline import indent_of
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.rules import is_rule
 from pmm_desktop.vault.masking import mask_for, scanner_version
 from pmm_desktop.vault.vault import Vault, repairs
 
@@ -55,6 +55,7 @@ def new_card(vault: Vault, *, is_thorough: bool = False) -> Card:
         is_thorough=is_thorough,
         outside=_outside(layout),
         has_only_sources=layout.has_only_sources,
+        is_global=(shared := layout.agent.global_vault(Path.home())) is not None and shared.resolve() == vault.root,
         rules=list(_own_rules(vault)),
     )
     if not vault.index.was_replaced:  # It may have been erased for the sake of a name that this card has.
@@ -81,7 +82,12 @@ def _own_rules(vault: Vault) -> Iterator[OwnRule]:
         for entry, following in islice(zip_longest(prose, prose[1:]), 1 if is_topic else None):
             # A line that has others inside it, lies inside one or leads somewhere means more than its own words.
             stands_alone = not (entry.links or indent_of(entry) or (following and indent_of(following)))
-            if stands_alone and mask.text(entry.text) == entry.text and (key := key_of(entry.text)) and is_rule(entry.text):
+            if (
+                stands_alone
+                and mask.text(entry.text) == entry.text
+                and (key := key_of(entry.text))
+                and is_rule(entry.text)
+            ):
                 yield OwnRule(key, Passage(note.path, entry.line, text=entry.text), is_topic)
 
 

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents import KnownVault, known_projects, memories_of, usual_vaults, vaults_in, working_in
 from pmm_desktop.agents.agent import Agent, Stranding
-from pmm_desktop.agents.folder import Folder, folders_down_to
 from pmm_desktop.agents.claude_code import ClaudeCode
-from pmm_desktop.files.projects import global_agent, has_only_sources
-from pmm_desktop.agents.naming import folder_name
+from pmm_desktop.agents.folder import Folder, folders_down_to
+from pmm_desktop.agents.naming import EVERY_PROJECT_NAME, folder_name
 from pmm_desktop.agents.notes import Notes
-from pmm_desktop.files.inspection import EVERY_PROJECT, inspect
+from pmm_desktop.files.inspection import inspect
+from pmm_desktop.files.projects import global_agent, has_only_sources
 from pmm_desktop.files.roots import find_root, is_too_broad
 from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.storage.folders import demo_folder, path_of, snapshots_folder
@@ -116,7 +116,7 @@ def _listed(place: KnownVault) -> ListedVault:
     if not os.path.isdir(place.folder):
         return ListedVault(place.folder, folder_name(place.folder), place.agent, Reach.GONE)
     root = find_root(place.folder)
-    name = EVERY_PROJECT if global_agent(root) else place.agent.vault_name(Folder(place.folder))
+    name = EVERY_PROJECT_NAME if global_agent(root) else place.agent.vault_name(Folder(place.folder))
     return ListedVault(root, name, place.agent)
 
 

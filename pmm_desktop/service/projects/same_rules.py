@@ -1,5 +1,6 @@
 """Find the rules that several projects of one agent have, each of which could be kept once, in the global file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,8 +9,9 @@ from msgspec import Struct
 
 from pmm_desktop.text.markup import without_marker
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.tokens import WORD
 
+#: A word, or a sign that may carry meaning, as in `--force` or `C++`. Emphasis and punctuation are left out.
+_WORD = re.compile(r"[^\s*_`.,;:!。，；：！]+")
 #: Words that change nothing in a rule. Any other difference might, so the user would have to compare the two.
 _FILLERS = frozenset({"a", "an", "the", "please"})
 #: A shorter line, such as "Run the tests", means something else under each heading.
@@ -31,7 +33,7 @@ class SameRule(Struct, frozen=True):
 
 def key_of(text: str) -> str:
     """Return a rule's words without their markup, letter case and punctuation. Empty if they are too few to compare."""
-    key = " ".join(word for word in WORD.findall(without_marker(text).casefold()) if word not in _FILLERS)
+    key = " ".join(word for word in _WORD.findall(without_marker(text).casefold()) if word not in _FILLERS)
     return key if len(key.encode()) >= _MIN_CHARACTERS else ""
 
 

@@ -22,7 +22,8 @@ def merged(answers: Mapping[V, Answer]) -> list[tuple[V, Hit]]:
     ]
     # A line of a shared file is listed once, under the project that records it if that is searched.
     best_first = sorted(ranked, key=lambda row: row[0])
-    places = {_place(vault, hit): vault for _, vault, hit in sorted(best_first[::-1], key=lambda row: not row[2].is_borrowed)}
+    places = {_place(vault, hit): vault for _, vault, hit in reversed(best_first)}
+    places |= {_place(vault, hit): vault for _, vault, hit in best_first if not hit.is_borrowed}
     return [(vault, hit) for _, vault, hit in best_first if places[_place(vault, hit)] == vault]
 
 

@@ -4,13 +4,13 @@ import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from pmm_desktop.files.projects import has_only_sources
 from pathlib import Path
 
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.files.layout import Layout
+from pmm_desktop.files.projects import has_only_sources
 from pmm_desktop.files.scan import scan
 from pmm_desktop.probing import map_with_timeout
 from pmm_desktop.service.projects.card import Card, Seat, seat_of

@@ -20,6 +20,4 @@ def tidy_path(folder: Path) -> str:
 
 def stranding_text(stranding: Stranding) -> str:
     cause = "Stranded: its project was renamed, moved or deleted, so the agent no longer loads it."
-    if not (stranding.project and stranding.place):
-        return f"{cause} If the project lives on, copy these notes to the memory folder that it has now."
-    return f"{cause} If that is now {tidy_path(stranding.project)}, copy these notes to {tidy_path(stranding.place)}."
+    return f"{cause} It seems to be in {tidy_path(stranding.project)} now." if stranding.project else cause

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QRadioButton, QScrollArea, QWidget
 
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.repair.repairs import (
     AddToIndex,
     ArchiveNote,
@@ -16,6 +17,7 @@ from pmm_desktop.repair.repairs import (
     Delete,
     DeleteNote,
     MendText,
+    MoveAboveCut,
     MoveSection,
     Outcome,
     Plan,
@@ -41,6 +43,7 @@ _VERBS = {
     ArchiveNote: "Archive",
     AddToIndex: "Add to the index",
     MoveSection: "Move",
+    MoveAboveCut: "Move above the cut",
     MendText: "Restore",
     RemoveCredential: "Remove",
 }
@@ -139,7 +142,7 @@ class RepairDialog(Dialog):
     def submit(self) -> None:
         if self.confirm.isEnabled():
             self.confirm.setEnabled(False)
-            self._write([root for root, plan in self.plans.items() if plan.edits], [])
+            self._write([root for root in self._repairs if self.plans[root].edits], [])
 
     def _write(self, waiting: list[Path], written: list[Written]) -> None:
         """Write one project after another. After a refusal, what has been written stays, and can be undone."""
@@ -187,10 +190,10 @@ class RepairDialog(Dialog):
     def _show(self) -> None:
         plans = self.plans.values()
         paths = [edit.path for plan in plans for edit in plan.edits]
-        files = paths[0] if len(paths) == 1 else count(len(paths), "file")
+        files = from_home(paths[0]) if len(paths) == 1 else count(len(paths), "file")
         promise = f"{self._effect}This is all that changes, in {files}. You can undo it, and nothing is committed."
         self.note.setText(promise if paths else "Nothing differs." if plans else "")
-        self.warning.setText(" ".join(filter(None, (plan.warning for plan in plans))))
+        self.warning.setText(from_home(" ".join(filter(None, (plan.warning for plan in plans)))))
         self.warning.setVisible(bool(self.warning.text()))
         self.places.show_choices([choice for plan in plans for choice in plan.choices])
         self.error.hide()

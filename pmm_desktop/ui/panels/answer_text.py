@@ -1,5 +1,6 @@
 """The HTML of a search's answer (quoted passages, with links to their sources) and of its result rows."""
 
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.agents.pmm import cited_name
 from pmm_desktop.search.hits import NOT_FOUND, Answer, Hit, Quotation, Via, caveat
 from pmm_desktop.text.passage import SubjectName
@@ -32,8 +33,10 @@ def answer_html(links: Links, answer: Answer) -> str:
 
 def hit_html(hit: Hit) -> str:
     """Return a search result as the HTML of a list row."""
-    place = f"{hit.file}:{hit.line}" if hit.file else "commit message"
-    about = span("small", " · ".join(filter(None, (place, hit.date and day_text(hit.date), _loading(hit), copies_text(hit)))))
+    place = f"{from_home(hit.file)}:{hit.line}" if hit.file else "commit message"
+    about = span(
+        "small", " · ".join(filter(None, (place, hit.date and day_text(hit.date), _loading(hit), copies_text(hit))))
+    )
     return f"{about} <small>{span('warning', standing_text(hit))}</small><br>{hit_excerpt(hit)}"
 
 
@@ -58,8 +61,10 @@ def _quotation(links: Links, quotation: Quotation) -> str:
     hit = quotation.hit
     standing = f"<b>{span('warning', standing_text(hit))}</b>" if standing_text(hit) else ""
     above = " · ".join(filter(None, (standing, span("quiet", hit.trail) if hit.trail else "")))
-    source = links.link(hit, span("", f"{hit.file}:{hit.line}" if hit.file else "commit message"))
-    about = "".join(f" · {fact}" for fact in (day_text(hit.date) if hit.date else "", _loading(hit), copies_text(hit)) if fact)
+    source = links.link(hit, span("", f"{from_home(hit.file)}:{hit.line}" if hit.file else "commit message"))
+    about = "".join(
+        f" · {fact}" for fact in (day_text(hit.date) if hit.date else "", _loading(hit), copies_text(hit)) if fact
+    )
     head = f"<p><small>{above}</small></p>" if above else ""
     return f'{head}{quotation.html}<p class="source"><small>{source}</small>{span("small", about)}</p>'
 

@@ -1,5 +1,6 @@
 """The HTML of cards, and of a difference as one card for each place, with old lines above new ones."""
 
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.changes.comparison import Comparison, Pair
 from pmm_desktop.repair.repairs import Restore
 from pmm_desktop.ui.panels.linked_text import Links
@@ -11,7 +12,7 @@ _LINK_WIDTH = 58
 
 def card(title: str, caption: str, rows: str, columns: int = 1) -> str:
     """A table of `rows` below a head. `title` and `caption` are plain text. `LinkedText` draws the outline."""
-    wrappable = title.replace("/", "/\u200b")
+    wrappable = from_home(title).replace("/", "/\u200b")
     head = f"<b>{span('', wrappable)}</b>{span('quiet', caption and f' · {caption}')}"
     return (
         '<table class="card" width="100%" cellspacing="0">'

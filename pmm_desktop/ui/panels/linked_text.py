@@ -22,6 +22,11 @@ class Links:
         self.values.append(value)
         return f'<a href="link:{len(self.values) - 1}">{html}</a>'
 
+    def picture(self, picture: QPixmap) -> str:
+        self.pictures.append(picture)
+        size = picture.deviceIndependentSize().toSize()
+        return f'<img src="chart:{len(self.pictures) - 1}" width="{size.width()}" height="{size.height()}">'
+
     def chart(self, bars: list[int], color: str) -> str:
         if not bars:
             return ""
@@ -54,6 +59,16 @@ class LinkedText(QTextBrowser):
         self.document().setDefaultFont(self._font)
         self.setHtml(html)
         self.verticalScrollBar().setValue(position if in_place else 0)
+
+    def focus_link(self, value: object) -> None:
+        """Put the keyboard back on a link after the page was written again, if the keyboard is in this view."""
+        if self.hasFocus() and value in self.links.values:
+            position, href = self.verticalScrollBar().value(), f"link:{self.links.values.index(value)}"
+            for _ in self.links.values:
+                if self.textCursor().charFormat().anchorHref() == href and self.textCursor().hasSelection():
+                    break
+                self.focusNextPrevChild(True)
+            self.verticalScrollBar().setValue(position)
 
     def loadResource(self, kind: int, name: QUrl | str) -> QPixmap | None:
         """Return one of the page's own charts when Qt asks for an image. No file or address is ever loaded."""

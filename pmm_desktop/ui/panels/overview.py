@@ -5,7 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QPoint
 
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import Role, Stranding
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.context.use import VaultUse
 from pmm_desktop.reader.overview import LoadedFile, Overview, SubjectRow
 from pmm_desktop.service.calls import Call, features
@@ -78,6 +79,8 @@ class OverviewPanel(Panel):
                 self.state.point_at(value)
             case Place():
                 self.state.go(value)
+            case Stranding():
+                self.state.moving_wanted.emit(self.state.root)
             case _More():
                 self._unfolded.add(value)
                 self._show_if_new()
@@ -122,7 +125,7 @@ class OverviewPanel(Panel):
         names = [file.path.rpartition("/")[2] for file in files]
         parts = []
         for file, name in zip(shown, names, strict=False):
-            shown_name = span("", name if names.count(name) == 1 else file.path)
+            shown_name = span("", name if names.count(name) == 1 else from_home(file.path))
             is_cut = file.unloaded and not file.unloaded.is_meant
             place = Passage(file.path, file.unloaded.first if is_cut and file.unloaded else 0)
             parts.append(links.link(place, shown_name + (span("warning", "\xa0(cut)") if is_cut else "")))
@@ -134,7 +137,10 @@ class OverviewPanel(Panel):
 
     def _concerns(self, links: Links) -> str:
         project = self._projects.open
-        lines = [span("removed", stranding_text(project.stranding))] if project and project.stranding else []
+        lines = []
+        if project and project.stranding:
+            move = links.link(project.stranding, "Move\xa0to…")
+            lines.append(f"{span('removed', stranding_text(project.stranding))} {move}")
         if project and project.to_decide:
             lines.append(
                 links.link(Place.INBOX, span("warning", f"{len(project.to_decide):,} to decide in the Inbox\xa0›"))

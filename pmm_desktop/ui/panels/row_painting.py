@@ -7,6 +7,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QS
 from PySide6.QtGui import QAbstractTextDocumentLayout, QColor, QFont, QFontMetrics, QPainter, QTextDocument
 from PySide6.QtWidgets import QAbstractItemView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from pmm_desktop.agents.naming import from_home
 from pmm_desktop.ui.icons import ICON_SIZE, paint_icon
 from pmm_desktop.ui.styles import text_style
 from pmm_desktop.ui.theme import SIZES, current_theme, font
@@ -153,7 +154,9 @@ def paint_text(
     if text:
         painter.setFont(typeface)
         painter.setPen(current_theme().color(tone))
-        shown = painter.fontMetrics().elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, area.width())
+        shown = painter.fontMetrics().elidedText(
+            " ".join(from_home(text).split()), Qt.TextElideMode.ElideRight, area.width()
+        )
         painter.drawText(area, side | _Align.AlignVCenter, shown)
 
 

@@ -1,45 +1,95 @@
 """The HTML of the details in Context. Bars are drawn as table cells."""
 
+from collections.abc import Callable
+from datetime import date
 from math import inf
+from pathlib import Path
+
+from PySide6.QtCore import QSize
 
 from pmm_desktop.agents.limits import NEAR_LIMIT
-from pmm_desktop.context.budget import FileBudget, Section
+from pmm_desktop.agents.naming import from_home
+from pmm_desktop.context.budget import Budget, FileBudget, Given, Growth, Section
 from pmm_desktop.context.use import VaultUse
-from pmm_desktop.repair.repairs import MoveSection, Suggestion
+from pmm_desktop.repair.repairs import MoveAboveCut, MoveSection, Suggestion
+from pmm_desktop.service.projects.same_rules import SameRule
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import shorten
-from pmm_desktop.ui.panels.charts import data_size
+from pmm_desktop.text.phrasing import day_text, shorten
+from pmm_desktop.text.plain_text import plain_text
+from pmm_desktop.ui.icons import icon_picture
+from pmm_desktop.ui.panels.charts import area_chart
 from pmm_desktop.ui.panels.difference import card, text_card
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
+from pmm_desktop.ui.panels.session_text import period_text
+from pmm_desktop.ui.places.context_rows import Group, tokens_text
 from pmm_desktop.ui.theme import current_theme
 
 _MOST_SECTIONS = 80
-_MOST_UNREAD = 80
-ABOUT_UNREAD = (
-    "These don't load by themselves, and no transcript shows the agent reading or finding them. "
-    "What must be known every time belongs in a loaded file."
+_MOST_MEMBERS = 80
+_GROWTH_SIZE = QSize(360, 72)
+_LONGEST_RULE = 160
+ABOUT_KEEPING_ONCE = (
+    "Your global file is given in every project, so one copy there would do. Teammates aren't given it."
 )
 
 
-def verdict(file: FileBudget) -> str:
+def verdict(given: Given) -> str:
+    """Say why a source loads or doesn't, and how near it is to its limit."""
+    source, file = given.source, given.file
+    about = f"{source.fault or f'{source.reason}.'} About {tokens_text(given.tokens)} tokens."
+    if not source.path:
+        where = " It lies outside the project." if source.can_be_added else ""
+        return f"{about}{where} It is only measured: not searched, snapshotted or changed from here."
+    if not file or (file.usage.limit is None and not file.unloaded):
+        return about
     if cut := file.unloaded:
-        over = file.usage.used - (file.usage.limit or file.usage.used)
-        to_free = f" Free {over:,} {file.usage.unit} to have all of it loaded." if over > 0 else ""
-        return f"Lines {cut.first:,}–{cut.last:,} never reach the agent: {cut.reason}.{to_free}"
-    if (limit := file.usage.limit) is None:
-        return "All of it is loaded, and takes room in every session. Set a limit under Preferences > Load limits."
-    room = f"There is room for {max(0, limit - file.usage.used):,} more {file.usage.unit}"
+        return f"{about} It has {file.usage}, and lines {cut.first:,}–{cut.last:,} never reach the agent: {cut.reason}."
     then = "must drop something to remember anything new" if file.limits_writing else "stops loading part of it"
-    return f"{room}. Past that, the agent {then}." if file.needs_a_look else f"{room}."
+    return f"{about} It has {file.usage}." + (f" Past that, the agent {then}." if file.needs_a_look else "")
 
 
-def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
-    unit = file.usage.unit
-    cuts = [cut for cut in cuts if file.needs_a_look or not isinstance(cut.repair, MoveSection)]
-    advice = [
-        f"{links.link(cut.repair, span('', f'{cut.text}…'))}<br>{span('small', _saving(cut, unit))}" for cut in cuts
-    ]
+def ways_card(
+    links: Links, ways: list[Suggestion] | None, is_ticked: Callable[[Suggestion], bool], whole: Budget | None = None
+) -> str:
+    """The ways to make room, each a link that ticks it. With the `whole` budget, each names its file."""
+    title = "Safe ways to make room"
+    if not ways:
+        none = "None. What is left is rules and the index, which are never suggested."
+        return text_card(title, "", span("quiet", "Looking…" if ways is None else none))
+    names, rows = {given.source.path: given.name for given in whole.sources} if whole else {}, []
+    for way in ways:
+        box = links.picture(
+            icon_picture("square-check", "accent") if is_ticked(way) else icon_picture("square", "quiet")
+        )
+        file = f"<br>{span('small', names[way.path])}" if way.path in names else ""
+        rows.append(
+            f'<tr><td class="sign" width="34" valign="middle" align="right">{links.link(way, box)}</td>'
+            f'<td class="beside">{links.link(way, span("text", way.text))}{file}</td>'
+            f'<td class="beside" width="70" valign="middle" align="right">−{tokens_text(way.saves)}</td></tr>'
+        )
+    saves = sum(way.saves for way in ways if is_ticked(way))
+    share = f", {saves / whole.tokens:.0%}" if whole else ""
+    return card(title, f"these free {tokens_text(saves)} tokens{share}" if saves else "", "".join(rows), columns=3)
+
+
+def growth_card(links: Links, growth: Growth | None) -> str:
+    if not growth or len(growth.totals) < 2:
+        return ""
+    (time, first), (_, last) = growth.totals[0], growth.totals[-1]
+    caption = f"{tokens_text(first)} on {_day_of(time)}, and {tokens_text(last)} now"
+    return text_card("Growth", caption, links.picture(area_chart([total for _, total in growth.totals], _GROWTH_SIZE)))
+
+
+def last_start_card(budget: Budget) -> str:
+    if not (start := budget.last_start):
+        return ""
+    lines = [f"{span('', from_home(one.location))}<br>{span('warning', one.message)}" for one in start.differences]
+    agrees = span("quiet", "Its transcript lists the same files.")
+    return text_card("What the last session was given", _day_of(start.time), *(lines or [agrees]))
+
+
+def file_page(links: Links, file: FileBudget, ways: str, past_the_cut: list[Passage]) -> str:
     biggest = sorted(file.sections, key=lambda section: -section.used)[:_MOST_SECTIONS]
     shown = sorted(biggest, key=lambda section: section.line)
     rows, largest = [], max((section.used for section in shown), default=1)
@@ -47,30 +97,46 @@ def file_page(links: Links, file: FileBudget, cuts: list[Suggestion]) -> str:
         rows.append(_section_row(links, file, section, largest))
         rows += [_rule(text) for line, text in _cut_marks(file) if section.line < line <= following]
     gauge = f"{_gauge(file, 6)}<p>&nbsp;</p>" if file.usage.limit is not None or file.cut else ""
-    suggestions = text_card("Ways to make room", "", *advice) if advice else ""
-    return gauge + suggestions + _table("By section", f"in {unit}", rows, len(file.sections) - len(shown))
+    rules = [_rule_past_the_cut(links, place) for place in past_the_cut[:_MOST_MEMBERS]]
+    cut_off = _table("Rules that never reach the agent", "", rules, len(past_the_cut) - len(rules)) if rules else ""
+    return gauge + ways + cut_off + _table("By section", "in tokens", rows, len(file.sections) - len(shown))
 
 
-def unread_page(links: Links, use: VaultUse) -> str:
-    rows = []
-    for note in use.never_read[:_MOST_UNREAD]:
-        at = note.listed_at
-        listed = links.link(at, span("", f"{at.file}:{at.line}")) if at else span("quiet", "nothing loaded")
-        name, size = links.link(Passage(note.path), span("", note.path)), span("quiet", data_size(note.size))
+def group_page(links: Links, group: Group, use: VaultUse | None) -> str:
+    unread, rows = {note.path for note in use.never_read} if use else set[str](), []
+    members = sorted(group.members, key=lambda given: (given.source.path not in unread, -given.tokens))
+    for given in members[:_MOST_MEMBERS]:
+        source = given.source
+        text = span("", given.name.split("/")[-2] if source.listing else given.name)
+        name = links.link(Passage(source.path), text) if source.path else text
+        about = "never read" if source.path in unread else ", ".join(source.globs) or source.listing.partition(": ")[2]
+        below = f"<br>{span('small', shorten(about, _LONGEST_RULE))}" if about else ""
+        tokens = span("quiet", tokens_text(given.tokens))
         rows.append(
-            f'<tr><td class="line" colspan="2">{name}</td><td class="line" align="right">{size}</td>'
-            f'<td class="line" align="right">{listed}</td></tr>'
+            f'<tr><td class="line" colspan="3">{name}{below}</td><td class="line" align="right">{tokens}</td></tr>'
         )
-    return _table("Largest first", "with the line that links to each", rows, len(use.never_read) - len(rows))
+    caption = f"never read in {period_text(use)} first" if use and members[0].source.path in unread else "in tokens"
+    return _table("Largest first", caption, rows, len(members) - len(rows))
+
+
+def same_rule_page(_links: Links, rule: SameRule, names: dict[Path, str]) -> str:
+    places = ((names.get(root, root.name), own.place) for root, of_one in rule.places.items() for own in of_one)
+    return "".join(text_card(name, from_home(place.file), span("", plain_text(place.text))) for name, place in places)
+
+
+def _day_of(time: int) -> str:
+    return day_text(date.fromtimestamp(max(0, time)).isoformat())
+
+
+def _rule_past_the_cut(links: Links, place: Passage) -> str:
+    text = links.link(place, span("text", shorten(plain_text(place.text), _LONGEST_RULE)))
+    move = f"<small>{links.link(MoveAboveCut(place), 'Move&nbsp;up…')}</small>"
+    return f'<tr><td class="line" colspan="3">{text}</td><td class="line" width="19%" align="right">{move}</td></tr>'
 
 
 def _table(title: str, caption: str, rows: list[str], left_out: int) -> str:
-    smaller = f"<p>{span('quiet', f'And {left_out:,} smaller.')}</p>" if left_out else ""
+    smaller = f"<p>{span('quiet', f'And {left_out:,} more.')}</p>" if left_out else ""
     return card(title, caption, "".join(rows), columns=4) + smaller
-
-
-def _saving(cut: Suggestion, unit: str) -> str:
-    return f"Frees {cut.saves:,} {unit}" + (", less its heading and a link" * isinstance(cut.repair, MoveSection))
 
 
 def _cut_marks(file: FileBudget) -> list[tuple[int, str]]:
@@ -95,7 +161,7 @@ def _section_row(links: Links, file: FileBudget, section: Section, largest: int)
     return (
         f'<tr><td class="line" width="48%">{links.link(place, span("text", shorten(section.title, 56)))}</td>'
         f'<td class="line" width="24%" valign="middle">{bar}</td>'
-        f'<td width="9%" align="right" class="line margin">{section.used:,}</td>'
+        f'<td width="9%" align="right" class="line margin">{tokens_text(section.tokens)}</td>'
         f'<td width="19%" align="right" class="line margin">{move}</td></tr>'
     )
 

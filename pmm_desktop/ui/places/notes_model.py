@@ -9,7 +9,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyleOptionViewItem, QTableView
 
-from pmm_desktop.agents.agent import Role
+from pmm_desktop.agents.agent import Role, is_outside
 from pmm_desktop.reader.rows import NoteRow
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.charts import data_size
@@ -73,7 +73,9 @@ def listed(notes: list[NoteRow], listing: Listing) -> list[NoteRow | FolderRow]:
 
 def _tree(notes: list[NoteRow], folder: str, listing: Listing) -> list[NoteRow | FolderRow]:
     """The rows inside `folder`: its own notes, and then its folders. While filtering, every folder is open."""
-    inner = [note.path[len(folder) :].partition("/") for note in notes]
+    # Each folder outside the vault is one row, with its whole path.
+    rests = (note.path[len(folder) :] for note in notes)
+    inner = [rest.rpartition("/") if is_outside(rest) else rest.partition("/") for rest in rests]
     rows: list[NoteRow | FolderRow] = [note for note, (_, slash, _) in zip(notes, inner, strict=True) if not slash]
     by_folder: dict[str, list[NoteRow]] = {}
     for note, (name, slash, _) in zip(notes, inner, strict=True):
@@ -122,7 +124,8 @@ class NotesModel(QAbstractTableModel):
 
     def first_cell(self, index: Index) -> Row:
         row = self.rows[index.row()]
-        depth = row.path.removesuffix("/").count("/") * self.is_tree
+        above = int(isinstance(row, NoteRow)) if is_outside(row.path) else row.path.removesuffix("/").count("/")
+        depth = above * self.is_tree
         if isinstance(row, FolderRow):
             return Row(
                 _text_of(row, Column.NOTE),
@@ -173,7 +176,8 @@ def _side_of(column: Column) -> Qt.AlignmentFlag:
 
 def _text_of(row: NoteRow | FolderRow, column: Column) -> str:
     if isinstance(row, FolderRow):
-        return row.path[:-1].rpartition("/")[2] if column is Column.NOTE else ""
+        name = row.path[:-1] if is_outside(row.path) else row.path[:-1].rpartition("/")[2]
+        return name if column is Column.NOTE else ""
     match column:
         case Column.NOTE:
             return row.title

@@ -1,6 +1,7 @@
 """The Reader panel, which shows a note with its history and links, or edits it, or shows a subject's page."""
 
 from functools import partial
+from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt, QUrl, Signal
@@ -12,7 +13,9 @@ from pmm_desktop.reader.overview import SubjectRow
 from pmm_desktop.reader.subject_page import SubjectPage
 from pmm_desktop.repair.repairs import ArchiveNote, Delete, DeleteNote, Rewrite
 from pmm_desktop.service.calls import Call, features
+from pmm_desktop.service.projects.same_rules import SameRule
 from pmm_desktop.text.passage import NodeName, Passage, SubjectName, Target, WebAddress
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.editor_program import open_file
 from pmm_desktop.ui.panels.linked_text import LinkedText
@@ -20,6 +23,7 @@ from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import Choice
 from pmm_desktop.ui.panels.session_text import use_text
 from pmm_desktop.ui.panels.subject_text import page_html
+from pmm_desktop.ui.projects import Projects
 from pmm_desktop.ui.reader.about import AboutTabs
 from pmm_desktop.ui.reader.editor import Editor
 from pmm_desktop.ui.reader.head import Head
@@ -50,16 +54,18 @@ class ReaderPanel(Panel):
     #: `path` has changed.
     shown = Signal()
 
-    def __init__(self, state: WindowState, menu: SubjectMenu, repairer: Repairer) -> None:
+    def __init__(self, state: WindowState, projects: Projects, menu: SubjectMenu, repairer: Repairer) -> None:
         super().__init__(state)
         #: The subject's page that is shown, or None while a note is shown.
         self.page: SubjectPage | None = None
         #: The note that has been asked for, until it is shown.
         self._awaited = ""
+        #: The extract of the line that was last chosen in the note that is shown.
+        self._line = _BLANK
         #: Whether the Reader came into sight only to edit, and so closes afterwards.
         self._closes_after_editing = False
-        self._trail, self._menu, self._repairer = Trail(), menu, repairer
-        self.head = Head(self.go, self.closed.emit, self._show_today)
+        self._trail, self._projects, self._menu, self._repairer = Trail(), projects, menu, repairer
+        self.head = Head(self.go, self.closed.emit)
         self.text, self.about, self.editor = ReaderText(), AboutTabs(self.delete_line), Editor()
         self.page_text = LinkedText("Subject", margin=SIZES.margin)
         self._note = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
@@ -179,6 +185,7 @@ class ReaderPanel(Panel):
         return [
             Choice("Edit", partial(self.edit, Passage(path), at_the_view=True), "E"),
             Choice("Rename", partial(self._repairer.offer_renaming, path)),
+            Choice("Move to…", partial(self._repairer.offer_moving, marked or Passage(path))),
             Choice("Archive", partial(self._repairer.offer, ArchiveNote(path))),
             Choice("Delete", partial(self._repairer.offer, DeleteNote(path))),
             Choice("Show in graph", partial(self.state.show_in_graph, marked or Passage(path)), is_rare=True),
@@ -310,10 +317,15 @@ class ReaderPanel(Panel):
         self._trail.move_within(place)
         self._show_head()
         self.about.setCurrentWidget(self.about.life)
-        self.connection.ask("life", Call(_browsing.read, place), then=self.about.show_life)
+        self.connection.ask("life", Call(_browsing.read, place), then=self._show_line)
+
+    def _show_line(self, extract: Extract) -> None:
+        self._line = extract
+        self.about.show_life(extract)
+        self._show_head()
 
     def _show(self, extract: Extract, *, in_place: bool = False, page: SubjectPage | None = None) -> None:
-        self.page, self._awaited = page, ""
+        self.page, self._awaited, self._line = page, "", extract
         self.about.setVisible(bool(extract.blocks))
         self.about.show_extract(extract)
         self.text.show_extract(extract, in_place=in_place)
@@ -343,9 +355,34 @@ class ReaderPanel(Panel):
             if extract.as_of and extract.blocks:
                 save_as = partial(save_version, self, self.state, extract.place)
                 choices.append(Choice("Save this version as…", save_as, is_rare=True))
-            head.show_note(path, extract.title, use_text(extract.use) if extract.use else "", choices)
+            about = _loading_text(self._line), use_text(extract.use) if extract.use else ""
+            head.show_note(path, extract.title, " ".join(filter(None, about)), choices)
         if lines := extract.unloaded:
             cut = f"Shaded lines ({lines.first:,}–{lines.last:,}) never reach the agent: {lines.reason}."
             head.say(f"{cut} {_IS_TODAYS}" if is_past else cut, is_caution=True)
+        elif extract.as_of or is_past:
+            today = Choice("Show today's", self._show_today) if extract.as_of and extract.role else None
+            head.say(extract.as_of or _IS_TODAYS, today)
+        elif rule := self._same_rule():
+            keep = Choice("Keep it once…", partial(self._repairer.offer_keeping_once, rule))
+            head.say(f"The same rule is in {count(len(rule.places) - 1, 'other project')}.", keep)
         else:
-            head.say(extract.as_of or _IS_TODAYS * is_past, offers_today=bool(extract.as_of and extract.role))
+            head.say("")
+
+    def _same_rule(self) -> SameRule | None:
+        """The note's rule, or that of its chosen line, if other projects have it too."""
+        path, line = self.extract.place.file, self._line.marked.line if self._line.marked else 0
+        for rule in self._projects.same_rules() if path and self.state.root else ():
+            places = rule.places.get(self.state.root or Path(), [])
+            if any(own.place.file == path and (own.is_note or own.place.line == line) for own in places):
+                return rule
+        return None
+
+
+def _loading_text(extract: Extract) -> str:
+    """Say whether the agent is given the chosen line or, with none, the note."""
+    if not extract.loads:
+        return ""
+    words = f"Line {extract.marked.line:,} is {extract.loads.words.lower()}" if extract.marked else extract.loads.words
+    elsewhere = " Its history is in the project that records it." * extract.is_borrowed
+    return f"{words} · {extract.reason}.{elsewhere}"
