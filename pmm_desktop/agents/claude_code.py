@@ -173,7 +173,9 @@ class ClaudeCode(Agent, frozen=True):
         if (project := self.work_folder(root)) != root or not (root / "MEMORY.md").exists():
             return project
         served = [other for other in self.projects(Path.home()) if self.memory_place(other).resolve() == root]
-        return served[0] if len(served) == 1 else None if served else root
+        if served:
+            return served[0] if len(served) == 1 else None
+        return root if (root / ".git").exists() or self.works_in(root) is Fit.SURE else None
 
     def gather(self, found: SourceList) -> None:
         own, project, root = own_folder(Path.home()), found.project, found.folder.root
@@ -193,7 +195,8 @@ class ClaudeCode(Agent, frozen=True):
         elif root == own.resolve():
             for folder in _folders_above_projects():
                 instructions.add_those_of(folder, Loads.ON_DEMAND, f"In the projects below {folder.name or folder}")
-        self._add_other_indexes(found)
+        self._add_subagents(found, memory)
+        self._add_other_indexes(found, memory)
 
     def _memory_given(self, found: SourceList) -> Path | None:
         root, project = found.folder.root, found.project
@@ -209,28 +212,36 @@ class ClaudeCode(Agent, frozen=True):
         ]
         return min(own, key=lambda folder: len(folder.parts), default=meant)
 
-    def _add_other_indexes(self, found: SourceList) -> None:
-        """Add the subagents' memory, which is not given to the main agent, and indexes that nothing loads."""
-        root, project = found.folder.root, found.project
-        for folder in _subagent_folders(project / ".claude") if project and not self.is_subagent(root) else ():
-            reason = f"When the subagent {folder.name} starts"
-            found.add(folder / "MEMORY.md", Loads.ON_DEMAND, reason, is_measured=True)
-        for index in (root / path for path in self.start_files(found.folder.paths)):
-            if self.is_subagent(index.parent) or encoded_project(index.parent):
-                found.add(index, Loads.ON_DEMAND, f"In the sessions of {self.vault_name(Folder(index.parent))}")
+    def _add_subagents(self, found: SourceList, memory: Path | None) -> None:
+        """Add the subagents' memory, of which the main agent is given nothing."""
+        root, holder = found.folder.root, found.project / ".claude" if found.project else None
+        holder = holder or (root if root == found.own else None)
+        for folder in [root] if self.is_subagent(root) else _subagent_folders(holder) if holder else []:
+            reason, index = f"When the subagent {folder.name} starts", folder / "MEMORY.md"
+            if not index.exists():
+                fault = f"The subagent {folder.name} has no MEMORY.md, so it is never led to its notes."
+                for note in notes_below(folder):
+                    found.add(
+                        note, Loads.NEVER, "Its subagent has no MEMORY.md", fault=fault, keeper=str(folder.resolve())
+                    )
+            elif memory and not memory.exists() and found.project == root:
+                found.add_memory(folder, Loads.ON_DEMAND, reason, is_users=False)  # It is all that the project has.
             else:
-                found.add(index, Loads.NEVER, "Auto memory is in another folder")
-        if project:
-            found.add(
-                project / _COMMITTED / "MEMORY.md", Loads.NEVER, "Auto memory is in another folder", is_measured=True
-            )
-            folders = [root] if self.is_subagent(root) else _subagent_folders(project / ".claude")
-        else:
-            folders = [root] if self.is_subagent(root) else _subagent_folders(found.own) if root == found.own else []
-        for folder in folders:
-            fault = f"The subagent {folder.name} has no MEMORY.md, so it is never led to its notes."
-            for note in notes_below(folder) if not (folder / "MEMORY.md").exists() else ():
-                found.add(note, Loads.NEVER, "Its subagent has no MEMORY.md", fault=fault, keeper=str(folder.resolve()))
+                found.add(index, Loads.ON_DEMAND, reason, is_measured=True)
+
+    def _add_other_indexes(self, found: SourceList, memory: Path | None) -> None:
+        root, elsewhere = found.folder.root, "Auto memory is in another folder"
+        for index in (root / path for path in self.start_files(found.folder.paths)):
+            if memory and index.parent == memory.resolve():
+                continue
+            if self.is_subagent(index.parent) or (encoded_project(index.parent) and index.parent != root):
+                found.add(index, Loads.ON_DEMAND, f"In the sessions of {self.vault_name(Folder(index.parent))}")
+            elif memory and not memory.resolve().is_relative_to(root):
+                found.add(index, Loads.NEVER, elsewhere)
+            else:
+                found.add(index, Loads.ON_DEMAND, "Another index")
+        if found.project:
+            found.add(found.project / _COMMITTED / "MEMORY.md", Loads.NEVER, elsewhere, is_measured=True)
 
     def transcript_folders(self, root: Path) -> list[Path]:
         """Return Claude Code's whole `projects/` folder, or the vault's parent if transcripts were copied there.

@@ -83,10 +83,18 @@ def is_copy(names: Collection[str], index: str, memory: Path) -> bool:
     """Whether `memory` has the notes with these names, and most lines of their index. The agent may have edited it."""
     if not names or not all((memory / name).is_file() for name in names):
         return False
-    lines = {line.strip() for line in index.split("\n") if line.strip() and not line.startswith("#")}
+    lines = _lines_of(index)
     if not lines:
         return len(names) > 1
-    return 2 * len(lines & set(map(str.strip, _index_of(memory).split("\n")))) > len(lines)
+    missing = lines - _lines_of(_index_of(memory))
+    # With no other note to go by, two projects' indexes may well have most lines in common.
+    return 2 * len(missing) < len(lines) if len(names) > 1 else not missing
+
+
+def _lines_of(index: str) -> set[str]:
+    """An index's lines without its headings, or the targets of its links: a copied note may have had to be renamed."""
+    lines = re.sub(r"\]\([^()\n]*\)", "]", index).split("\n")
+    return {line.strip() for line in lines if line.strip() and not line.startswith("#")}
 
 
 def _index_of(memory: Path) -> str:

@@ -42,6 +42,7 @@ class SourceList:
         self.reference_folders = ("", "")
         self.places: list[Place] = []
         #: The memory folders that are not the vault's root, as absolute paths that end with a slash.
+        #: The first that was added is last, since new notes go to the last of an agent's folders.
         self.memories: list[str] = []
         #: By the real location of each file, in the agent's order.
         self._sources: dict[Path, Source] = {}
@@ -99,7 +100,7 @@ class SourceList:
         if real == root or self._own_note(real / "MEMORY.md") or self._is_guest or not is_safe:
             self.add(real / "MEMORY.md", loads, reason, is_measured=True)
             return
-        self.memories.append(folder_text(real))
+        self.memories.insert(0, folder_text(real))
         self.add_place(real, ANY_NOTE, keeper=str(real))
         self.add(real / "MEMORY.md", loads, reason, keeper=str(real))
         for note in (note for note in notes_below(real) if note.name != "MEMORY.md" and _real(note) == note):
@@ -223,7 +224,7 @@ class SourceList:
 def notes_below(folder: Path) -> list[Path]:
     """The markdown files at any depth in a folder of rules, also through symbolic links."""
     found, seen = list[Path](), set[str]()
-    for above, folders, names in os.walk(folder, followlinks=True):
+    for above, folders, names in os.walk(folder, followlinks=True) if os.path.isdir(folder) else ():
         real = os.path.realpath(above)
         # A link may lead in a circle, or to the whole disk.
         if real in seen or _real(folder).parent.is_relative_to(real):

@@ -11,6 +11,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from pmm_desktop.storage.links import is_link
+
 #: Folders of other people's code. Those whose names begin with a dot are left out too.
 _INSTALLED = frozenset({"node_modules", "venv", "site-packages", "__pycache__"})
 #: The walk ends after this many folders, so that build output can't hold it up.
@@ -79,5 +81,5 @@ def _listed(folder: str, _changed_ns: int) -> _Children:
     files, folders = list[str](), list[str]()
     with os.scandir(folder) as children:
         for child in children:
-            (folders if child.is_dir(follow_symlinks=False) else files).append(child.name)
+            (folders if child.is_dir(follow_symlinks=False) and not is_link(child) else files).append(child.name)
     return _Children(frozenset(files), tuple(sorted(folders)))

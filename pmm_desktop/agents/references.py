@@ -12,7 +12,8 @@ _IMPORT = re.compile(r"(?<![^\s(*_\[])@((?:\\ |[^\s#])+)")
 _PUNCTUATION = ".,;:!?)]*_。，；：）"
 _NOTE = re.compile(r"(?<![\w@./~-])[\w.~/-]*\w\.md\b", re.ASCII)
 _READ = re.compile(
-    r"(?i)\b(?:(?:re-?)?read|load|(?:start|begin) with|lies|lese\w*|lis(?:ez)?|lire|lee|leer|leia|(?:про)?чита\w*|прочти)\b|读|讀|読|읽"
+    r"(?i)\b(?:(?:re-?)?read|load|(?:start|begin) with"
+    r"|lies|lese\w*|lis(?:ez)?|lire|lee|leer|leia|(?:про)?чита\w*|прочти)\b|读|讀|読|읽"
 )
 _AT_THE_START = re.compile(
     r"(?i)\b(?:(?:every|each|new) (?:new )?(?:session|conversation)|session[- ]start\w*|start-?up"

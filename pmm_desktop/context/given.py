@@ -112,4 +112,5 @@ def _as_source(vault: Vault, path: str, agent: Agent) -> Source:
     index = agent.source_at.get(f"{folder}MEMORY.md") if agent.follows_index else None
     if index and index.loads is Loads.NEVER and vault.role(path) is not Role.REFERENCE:
         return Source(location, Loads.NEVER, index.reason, path)
-    return Source(location, Loads.ON_DEMAND, WHEN_OPENED, path)
+    own = vault.layout.agent
+    return Source(location, Loads.ON_DEMAND, WHEN_OPENED if agent is own else f"When it asks {own.name}", path)

@@ -67,7 +67,7 @@ def _with_costs(
             most = tokens_in_bytes(source.cap.size) if source.cap and is_at_start else whole
             tokens = round(min(whole, most) * agent.token_ratio)
         depths[source.location] = depths.get(source.importer, -1) + 1 if is_at_start else 0
-        is_note = source.reason == WHEN_OPENED or bool(agent.inside(source.path) and source.path not in agent.source_at)
+        is_note = source.reason == WHEN_OPENED or bool(source.path and source.path not in agent.source_at)
         file = files.get(source.path) if is_at_start else None
         yield Given(source, vault.layout.short_name(source.location), tokens, file, depths[source.location], is_note)
 

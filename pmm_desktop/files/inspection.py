@@ -103,7 +103,7 @@ def _recognise(folder: Folder, *, only_sources: bool) -> type[Agent]:
     if kind is not Notes:
         return kind
     working = (agent for agent in agents.working_in(folder.root) if only_sources or agent.memory_of(folder.root))
-    return global_agent(folder.root) or next(working, Notes)
+    return global_agent(folder.root) or next(working, agents.CODING_AGENTS[0] if only_sources else Notes)
 
 
 def _add_sources(

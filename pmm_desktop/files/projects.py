@@ -37,7 +37,8 @@ def global_agent(root: Path) -> type[Agent] | None:
 
 def has_only_sources(root: Path, record: VaultRecord | None = None) -> bool:
     """Whether `root` is a code project or a coding agent's own folder, in which only the agents' files are read."""
-    if not (global_agent(root) or _is_code_project(root)) or _is_stored_whole(root, record):
+    was_so = _was_recorded_so(root, record)
+    if was_so is False or not (global_agent(root) or _is_code_project(root, was_so=bool(was_so))):
         return False
     with suppress(PmmError):  # It is reported when a vault is opened.
         chosen = agents.BY_ID.get(load_preferences().of(root).agent)
@@ -47,7 +48,7 @@ def has_only_sources(root: Path, record: VaultRecord | None = None) -> bool:
 
 def main_vault(project: Path) -> Path:
     """Return the root of the vault that records a project's instruction files: its memory folder, or else itself."""
-    if _is_stored_whole(project, None):
+    if _was_recorded_so(project, None) is False:
         return project
     if agent := global_agent(project):
         return (agent.global_vault(Path.home()) or project).resolve()
@@ -55,8 +56,12 @@ def main_vault(project: Path) -> Path:
     return next((one.folder for one in memories if one.agent().project_folder(one.folder) == project), project)
 
 
-def _is_code_project(root: Path) -> bool:
-    if not agents.working_in(root) or os.path.lexists(root / CONFIG_PATH):
+def _is_code_project(root: Path, *, was_so: bool) -> bool:
+    """Whether a coding agent works in a folder that has more code than notes, or that is a repository with no notes.
+
+    A folder that `was_so` stays so while it has any code, and also when its last instruction file is deleted.
+    """
+    if not (was_so or agents.working_in(root)) or os.path.lexists(root / CONFIG_PATH):
         return False
     sample = [folder + name for folder, names in islice(folders_below(root), _SAMPLED_FOLDERS) for name in names]
     markdown = sorted(path for path in sample if path.lower().endswith(".md"))
@@ -70,12 +75,17 @@ def _is_code_project(root: Path) -> bool:
             path for path in notes if not _MANUAL.match(path) and not (root / path).is_relative_to(memories[0].folder)
         ]
     code = [path for path in sample if not path.lower().endswith(".md") and not _ATTACHMENT.search(path)]
-    return len(notes) <= len(code) and not (folder.named("MEMORY.md") and not memories)
+    if folder.named("MEMORY.md") and not memories:
+        return False
+    if code:
+        return was_so or len(notes) <= len(code)
+    is_in_use = was_so or memories or (root / ".git").exists() or ClaudeCode.memory_place(root).parent.is_dir()
+    return bool(is_in_use) and not notes
 
 
-def _is_stored_whole(root: Path, record: VaultRecord | None) -> bool:
-    """Whether the folder has snapshots of all its notes, which must stay in view."""
+def _was_recorded_so(root: Path, record: VaultRecord | None) -> bool | None:
+    """Whether a folder's snapshots have only sources, or None if it has none. Snapshots of notes must stay in view."""
     with suppress(PmmError):  # It is reported when a vault is opened.
         record = record if record and record.id else record_at(root)
-        return has_snapshots(record) and not record.has_only_sources
-    return False
+        return record.has_only_sources if has_snapshots(record) else None
+    return None

@@ -53,7 +53,9 @@ def roles_in(folder):
 
 
 def test_every_agent_has_a_sample():
-    assert {agent for agent, _ in SAMPLES.values()} == {agent.id for agent in AGENTS}
+    assert {agent for agent, _ in SAMPLES.values()} == {agent.id for agent in AGENTS} - {
+        "gemini"
+    }  # Known by its place.
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -91,7 +93,7 @@ def test_the_folder_around_a_vault_is_its_agents_too(sample, vault, name, place,
         (["AGENTS.md", "notes.md"], "notes"),
         (["MEMORY.md", "2026-03-10-outage.md"], "claude-code"),
         (["CLAUDE.md"], "claude-code"),
-        (["CLAUDE.md", ".serena/memories/core.md"], "serena"),
+        (["CLAUDE.md", "notes.md", ".serena/memories/core.md"], "serena"),
         (["CLAUDE.md", ".obsidian/app.json"], "obsidian"),
         (["MEMORY.md", ".obsidian/app.json"], "claude-code"),
         (["MEMORY.md", "memory/2026-03-10.md"], "openclaw"),

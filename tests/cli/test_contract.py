@@ -62,6 +62,7 @@ def test_queries_from_standard_input_and_no_qt(pottery):
         "attributions": ["user:ana"],
         "via": "direct",
         "commit": None,
+        "loads": "start",
     }
 
 

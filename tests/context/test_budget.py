@@ -13,6 +13,7 @@ def memory(**sections):
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 def test_a_file_is_measured_by_section_with_its_cut_off(pmm, vault, save):
     [file] = pmm.json("budget", vault.write({"MEMORY.md": save(memory(Kiln=150, Glaze=60))}))["files"]
+    assert [section.pop("tokens") for section in file["sections"]] == pytest.approx([950, 380], rel=0.15)
     assert file == {
         "file": "MEMORY.md",
         "used": 210,

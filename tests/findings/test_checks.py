@@ -24,7 +24,9 @@ def test_a_healthy_vault_shows_none(pmm, pottery):
     [
         ({"MEMORY.md": "x\n" * 200}, None),
         ({"MEMORY.md": "x\r\n" * 203}, "Lines 201–203"),
-        ({"MEMORY.md": f"{'陶' * 333}\n" * 30}, "Lines 26–30"),
+        ({"MEMORY.md": f"{'陶' * 333}\n" * 30}, None),
+        ({"MEMORY.md": f"{'陶' * 999}\n" * 30}, "Lines 26–30"),
+        ({"MEMORY.md": f"{'🔥' * 499}\n" * 30}, "Lines 26–30"),
         ({"SOUL.md": "", "MEMORY.md": "x\n" * 300}, None),
         ({"user.md": "", "MEMORY.md": "x\n" * 203}, "Lines 201–203"),
         ({"SOUL.md": "", "MEMORY.md": f"{'x' * 99}\n" * 300}, "Lines 151–250"),

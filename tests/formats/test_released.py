@@ -62,6 +62,7 @@ def test_preferences():
         "transcripts": None,
         "transcript_folder": "",
         "is_hidden": False,
+        "added_files": [],
     }
     assert stored.items() <= json.loads(msgspec.json.encode(load_preferences())).items()
 

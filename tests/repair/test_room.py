@@ -139,9 +139,9 @@ def test_reference_prose_moves_and_its_rules_stay_under_their_headings(vault, sa
     tree = "### Shed\n\n```\nshed/\n  kiln/\n```\n"
     vault.write({"CLAUDE.md": save(f"## Studio\n\n### Racks\n\n{HEAD}{ROWS}{row}\n{code}\n{tree}\n{RULES}")})
     assert made_room(vault, "CLAUDE.md") == ["Move “Studio” to a note, except its rules"]
-    pointer = "- [Studio](studio.md) — Racks, Shed\n"
+    pointer = "- [Studio](.agents/reference/studio.md) — Racks, Shed\n"
     assert vault.data("CLAUDE.md") == save(f"## Studio\n\n{pointer}\n### Racks\n\n{HEAD}{row}\n{code}\n{RULES}")
-    assert vault.data("studio.md") == save(f"## Studio\n\n### Racks\n\n{HEAD}{ROWS}\n{tree}")
+    assert vault.data(".agents/reference/studio.md") == save(f"## Studio\n\n### Racks\n\n{HEAD}{ROWS}\n{tree}")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,9 @@ def test_no_suggestion_moves_most_of_a_file(vault):
     [suggestion] = suggested(vault.write({"CLAUDE.md": text}), "CLAUDE.md")
     assert suggestion.saves < estimate_tokens(text) / 2
     made_room(vault, "CLAUDE.md")
-    assert vault.text("CLAUDE.md").startswith("---\nname: x\n---\n\n- [Reference](reference.md)\n\n- Shelf ")
+    assert vault.text("CLAUDE.md").startswith(
+        "---\nname: x\n---\n\n- [Reference](.agents/reference/reference.md)\n\n- Shelf "
+    )
 
 
 def test_an_import_with_no_rules_becomes_a_mention(vault):
@@ -195,7 +197,10 @@ def test_any_set_of_suggestions_plans_together_and_can_be_undone(vault):
         "Archive 1 finished item": (ticked, ""),
     }
     for title, section in sections.items():
-        changes[f"Move “{title}” to a note"] = (section, f"## {title}\n\n- [{title}]({title.lower()}.md)\n\n")
+        changes[f"Move “{title}” to a note"] = (
+            section,
+            f"## {title}\n\n- [{title}](.agents/reference/{title.lower()}.md)\n\n",
+        )
     suggestions = suggested(vault, "CLAUDE.md")
     assert {suggestion.text for suggestion in suggestions} == set(changes)
     with loaded(vault) as workspace:
@@ -205,7 +210,7 @@ def test_any_set_of_suggestions_plans_together_and_can_be_undone(vault):
                 expected = expected.replace(*changes[suggestion.text])
             assert {edit.path: edit.after for edit in planned.edits}["CLAUDE.md"] == expected.encode()
         workspace.apply(planned)
-        assert vault.text("loft.md") == sections["Loft"][:-1]
+        assert vault.text(".agents/reference/loft.md") == sections["Loft"][:-1]
         workspace.undo()
     assert files_of(vault) == before
 

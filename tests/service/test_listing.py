@@ -80,9 +80,9 @@ def test_a_hidden_vault_is_left_out(pmm, agents):
 def test_memory_is_stranded_when_its_project_is_moved(pmm, agents):
     (Path.home() / "code/kiln").rename(Folder(Path.home() / "studio").path / "kiln")
     assert [name for name, row in listed(pmm).items() if row["stranded"]] == ["kiln"]
-    assert "If that is now" not in pmm("vaults").stdout
+    assert "It seems to be in" not in pmm("vaults").stdout
     place = claude_memory("studio/kiln").path.relative_to(Path.home())
-    assert f"If that is now ~/studio/kiln, copy these notes to ~/{place}." in pmm("vaults").stdout
+    assert f"in ~/studio/kiln now. Move it in the window, or copy these notes to ~/{place}." in pmm("vaults").stdout
 
 
 def test_a_renamed_project_is_the_neighbour_that_was_first_used_afterwards(pmm, agents):
@@ -90,6 +90,6 @@ def test_a_renamed_project_is_the_neighbour_that_was_first_used_afterwards(pmm, 
         vault.age()
     (Path.home() / "code/kiln").rename(Path.home() / "code/furnace")
     (claude_memory("code/furnace").path.parent / "session.jsonl").touch()
-    assert "If that is now ~/code/furnace," in pmm("vaults").stdout
+    assert "It seems to be in ~/code/furnace now." in pmm("vaults").stdout
     os.utime(agents["shop"].path / "MEMORY.md")
-    assert "If that is now" not in pmm("vaults").stdout
+    assert "It seems to be in" not in pmm("vaults").stdout
