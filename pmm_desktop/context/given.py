@@ -51,6 +51,20 @@ def loading_of(vault: Vault, path: str, line: int = 0) -> Loads | None:
     return (Loads.ON_DEMAND if source.listing else source.loads) if source else None
 
 
+def reason_for(vault: Vault, source: Source, line: int) -> str:
+    """Say in a few words why the agent is given a line of a source, or isn't. Line 0 stands for the file."""
+    if source.listing:
+        return "When the agent uses the skill"
+    if loading_of(vault, source.path, line) is not source.loads:
+        return (
+            "Past the cut" if line in _counted_lines(vault, source.path) else "Comments and front matter are left out"
+        )
+    for agent in agents_at_work(vault) if source.loads is not Loads.START else ():
+        if (other := agent.source_at.get(source.path)) and other.loads is Loads.START:
+            return f"{source.reason}, but {agent.name} is given it"
+    return source.reason
+
+
 def source_at(vault: Vault, path: str) -> Source | None:
     """The source for one of today's notes: as the first agent that is given it has it, or else as the first agent."""
     working = [agent for agent in agents_at_work(vault) if agent.sources or not agent.is_note_app]

@@ -28,21 +28,10 @@ def budget(vault: Vault, agent_id: str = "") -> Budget:
     vault.need(Stage.FILES)
     agent = agent_with_id(vault, agent_id)
     sources = sorted(sources_of(vault, agent), key=lambda source: list(Loads).index(source.loads))
-    at_start = {source.path for source in sources if source.loads is Loads.START and not source.listing}
-    # A subagent's index has a limit too, and counts here if this vault records it.
-    others = (path for path in agent.start_files(vault.documents) if agent.is_loaded(path) and not is_outside(path))
-    texts = {path: vault.text_of(path) for path in [*(at_start & vault.documents.keys()), *others]}
-    limits, cuts = agent.allowances(texts, texts.__getitem__), agent.unloaded(texts, lambda path: texts.get(path, ""))
-    files = {
-        path: measured(
-            agent, vault.documents[path], limits.get(path) or Allowance(agent.counted_lines(text)), cuts.get(path)
-        )
-        for path, text in sorted(texts.items())
-    }
-    given = list(_with_costs(vault, agent, sources, files, given_texts(agent, texts)))
+    files, given = _measured(vault, agent, sources)
     return Budget(
-        files=sorted(files.values(), key=lambda file: (not file.is_cut, -file.usage.share, -file.usage.used)),
-        total=total_of(limits.values()),
+        files=sorted(files, key=lambda file: (not file.is_cut, -file.usage.share, -file.usage.used)),
+        total=total_of(agent.allowances(vault.documents, vault.text_of).values()),
         use=vault_use(vault),
         unreadable=[refusal for refusal in vault.listing.refusals if vault.role(refusal.file) is Role.LOADED],
         sources=given,
@@ -52,6 +41,27 @@ def budget(vault: Vault, agent_id: str = "") -> Budget:
         method=agent.token_method,
         last_start=last_start_of(vault, agent, given),
     )
+
+
+@cached(Stage.FILES)
+def at_the_start(vault: Vault) -> list[Given]:
+    """What the vault's first agent is given at the start. This is quicker than `budget`, which measures every note."""
+    agent = agent_with_id(vault, "")
+    return _measured(vault, agent, [source for source in agent.sources if source.loads is Loads.START])[1]
+
+
+def _measured(vault: Vault, agent: Agent, sources: list[Source]) -> tuple[list[FileBudget], list[Given]]:
+    """Return the start-up files against their limits, and each of `sources` with its cost."""
+    at_start = {source.path for source in sources if source.loads is Loads.START and not source.listing}
+    # A subagent's index has a limit too, and counts here if this vault records it.
+    others = (path for path in agent.start_files(vault.documents) if agent.is_loaded(path) and not is_outside(path))
+    texts = {path: vault.text_of(path) for path in sorted({*(at_start & vault.documents.keys()), *others})}
+    limits, cuts = agent.allowances(texts, texts.__getitem__), agent.unloaded(texts, lambda path: texts.get(path, ""))
+    files = {}
+    for path, text in texts.items():
+        allowance = limits.get(path) or Allowance(agent.counted_lines(text))
+        files[path] = measured(agent, vault.documents[path], allowance, cuts.get(path))
+    return list(files.values()), list(_with_costs(vault, agent, sources, files, given_texts(agent, texts)))
 
 
 def _with_costs(

@@ -14,7 +14,7 @@ from pmm_desktop.agents.journals import TOP_FOLDERS, Journals
 from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.naming import from_home
 from pmm_desktop.agents.notes import Notes
-from pmm_desktop.agents.source import Loads, Place, Source
+from pmm_desktop.agents.source import Place, Source
 from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.text.parsing.declared_names import Names
@@ -144,9 +144,11 @@ class Layout(Struct, frozen=True, dict=True):
         return Resolver(names, display_name(self.root.name), agents.VAULT_FOLDER)
 
     def _role_outside(self, path: str) -> Role:
-        if source := self.outside.get(path):
-            return Role.REFERENCE if source.loads is Loads.NEVER and not self.agent.inside(path) else Role.MEMORY
-        return Role.LOADED if (place := self._place_of(path)) and place.is_loaded else Role.MEMORY
+        """An instruction file in a subfolder documents the code beside it, and is rewritten along with that code."""
+        source = self.outside.get(path)
+        if not source and (place := self._place_of(path)) and place.is_loaded:
+            return Role.LOADED
+        return Role.MEMORY if self.agent.inside(path) or (source and source.globs) else Role.REFERENCE
 
     def _place_of(self, path: str) -> Place | None:
         place = next((place for agent in self.agents for place in agent.source_places if place.holds(path)), None)

@@ -2,6 +2,7 @@
 
 from functools import reduce
 
+from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.history.presence import NEVER, NOW, Presence, difference, holds, union
 from pmm_desktop.memo import Memo
@@ -17,7 +18,8 @@ _GENERIC_NAMES = ("readme", "skill", "index", "summary", "items", "notes", "memo
 
 def file_label(path: str) -> str:
     folder, _, name = path[:-3].rpartition("/")
-    return f"{folder.rpartition('/')[2]}/{name}" if folder and name.lower() in _GENERIC_NAMES else page_name(name)
+    is_generic = is_outside(path) or (folder and name.lower() in _GENERIC_NAMES)
+    return f"{folder.rpartition('/')[2]}/{name}" if is_generic else page_name(name)
 
 
 class FileIndex:

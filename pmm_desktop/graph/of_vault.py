@@ -17,13 +17,13 @@ from pmm_desktop.vault.vault import Vault
 @cached(Stage.HISTORY)
 def memory_graph(vault: Vault) -> Graph:
     """Return today's graph. Once history is loaded, the graph also has the nodes and edges that are gone."""
-    return _builder(vault).build(vault.documents, vault.history.log)
+    return _builder(vault).build(vault.tree.recorded, vault.history.log)
 
 
 def graph_at(vault: Vault, step: int) -> tuple[Graph, dict[str, Document]]:
     """Return the graph as it was at the revision number `step`, and the notes that it was built from."""
     if step == NOW:
-        return memory_graph(vault), vault.documents
+        return memory_graph(vault), vault.tree.recorded
     paths = sorted(vault.history.log.paths)
     documents = {path: document for path in paths if (document := _document_at(vault, path, step))}
     return GraphBuilder(vault.layout).build(documents, vault.history.log, step), documents

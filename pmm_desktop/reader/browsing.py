@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from pmm_desktop.context.given import loading_of, source_at, unloaded_lines
+from pmm_desktop.context.given import loading_of, reason_for, source_at, unloaded_lines
 from pmm_desktop.context.of_vault import use_counter
 from pmm_desktop.graph.model import EdgeType, Occurrence
 from pmm_desktop.graph.of_vault import memory_graph
@@ -45,11 +45,9 @@ def read(vault: Vault, place: Passage, node: str = "") -> Extract:
     extract = replace(extract, as_of=as_of, unloaded=unloaded, use=use, role=role)
     if as_of or not (source := source_at(vault, place.file)):
         return extract
-    loads = loading_of(vault, place.file, extract.marked.line if extract.marked else 0)
-    is_cut = unloaded and extract.marked and unloaded.first <= extract.marked.line <= unloaded.last
-    reason = source.reason if loads is source.loads else "Past the cut" if is_cut else "The agent leaves this part out"
-    reason = "When the agent uses the skill" if source.listing else reason
-    return replace(extract, loads=loads, reason=reason, is_borrowed=bool(source.keeper))
+    line = extract.marked.line if extract.marked else 0
+    loads = loading_of(vault, place.file, line)
+    return replace(extract, loads=loads, reason=reason_for(vault, source, line), is_borrowed=bool(source.keeper))
 
 
 def read_node(vault: Vault, node: str, step: int | None) -> Extract:

@@ -26,13 +26,15 @@ class SubjectRow(Struct, frozen=True):
 
 class LoadedFile(Struct, frozen=True):
     path: str
-    size: int
+    name: str
     unloaded: Unloaded | None
 
 
 class Overview(Struct, frozen=True):
     roles: dict[Role, int]
+    #: In the agent's order.
     loaded: list[LoadedFile]
+    tokens: int
     #: None while the subjects are being found for the first time.
     subjects: list[SubjectRow] | None
     #: None without transcripts.

@@ -4,6 +4,8 @@ from difflib import get_close_matches
 
 from msgspec import Struct
 
+from pmm_desktop.agents.agent import is_outside
+from pmm_desktop.files.documents import Document
 from pmm_desktop.history.work import Work, without_stock_prefixes, work_in
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.storage.index import CacheTable, Index, digest
@@ -42,7 +44,7 @@ def subjects_basis(vault: Vault) -> str:
 @cached(Stage.HISTORY)
 def find_subjects(vault: Vault) -> Slices[Subjects]:
     """Find the subjects in the notes and commits loaded so far, or reuse the cached ones if nothing has changed."""
-    store, documents, layout = _store(vault), vault.documents, vault.layout
+    store, documents, layout = _store(vault), _own_notes(vault), vault.layout
     work, corrections = commits_on_notes(vault), corrections_in(vault.settings)
     files = [(path, note.blob, note.role) for path, note in documents.items()]
     names_basis = digest((files, [done.id for done in work], layout.name, layout.agent.id))
@@ -81,8 +83,19 @@ def subject_named(vault: Vault, name: str) -> Subject:
 
 @cached(Stage.HISTORY)
 def commits_on_notes(vault: Vault) -> list[Work]:
-    history = vault.history
-    return work_in(history.log.committed if history.has_commits else [], vault.documents)
+    steps = vault.history.log.committed
+    on_notes = [
+        step for step in steps if step.is_in_git and not (step.deltas and all(is_outside(d.path) for d in step.deltas))
+    ]
+    return work_in(on_notes, _own_notes(vault))
+
+
+def _own_notes(vault: Vault) -> dict[str, Document]:
+    """Instruction files say how to work, and their paths where the project lies. Neither tells what it is about."""
+    documents = vault.documents
+    return (
+        {path: note for path, note in documents.items() if not is_outside(path)} if vault.layout.outside else documents
+    )
 
 
 @cached()

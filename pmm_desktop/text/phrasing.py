@@ -33,3 +33,8 @@ def days_text(first: str, last: str) -> str:
     start, end = day_text(first).split(" "), day_text(last).split(" ")
     shared = 0 if start[-1] != end[-1] else 1 if start[-2:] != end[-2:] else 2
     return f"{' '.join(start[: 3 - shared])}{'–' if shared == 2 else ' – '}{day_text(last)}"
+
+
+def tokens_text(tokens: int) -> str:
+    """An estimate of tokens, with no more digits than it can stand for."""
+    return f"{round(tokens, -2 if tokens >= 1000 else -1 if tokens >= 100 else 0):,}"

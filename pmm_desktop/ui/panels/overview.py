@@ -6,15 +6,13 @@ from functools import partial
 from PySide6.QtCore import QPoint
 
 from pmm_desktop.agents.agent import Role, Stranding
-from pmm_desktop.agents.naming import from_home
 from pmm_desktop.context.use import VaultUse
-from pmm_desktop.reader.overview import LoadedFile, Overview, SubjectRow
+from pmm_desktop.reader.overview import Overview, SubjectRow
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.projects.wording import stranding_text
 from pmm_desktop.subjects.model import SubjectKind
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count
-from pmm_desktop.ui.panels.charts import data_size
+from pmm_desktop.text.phrasing import count, tokens_text
 from pmm_desktop.ui.panels.linked_text import LinkedText, Links
 from pmm_desktop.ui.panels.panel import Panel
 from pmm_desktop.ui.panels.rows import span
@@ -105,7 +103,7 @@ class OverviewPanel(Panel):
         if not self.overview:
             return f'<p class="section">{span("quiet", self.connection.status.failure or "Reading the files…")}</p>'
         identity = f'<p style="font-size: 6px">&nbsp;</p><p>{self._identity(links, self.overview.roles)}</p>'
-        loaded, use = self._loaded(links, self.overview.loaded), self._use(links, self.overview.use)
+        loaded, use = self._loaded(links, self.overview), self._use(links, self.overview.use)
         return identity + self._concerns(links) + loaded + use + self._subjects(links, self.overview.subjects)
 
     def _identity(self, links: Links, roles: dict[Role, int]) -> str:
@@ -118,20 +116,21 @@ class OverviewPanel(Panel):
         )
         return span("quiet", " · ").join([*map(partial(span, "quiet"), facts), *history])
 
-    def _loaded(self, links: Links, files: list[LoadedFile]) -> str:
+    def _loaded(self, links: Links, overview: Overview) -> str:
+        files = overview.loaded
         if not files:
             return f"{heading('Loaded at the start')}<p>{span('quiet', 'No file is loaded by itself.')}</p>"
         shown = files if _More.FILES in self._unfolded or len(files) <= _FIRST_FILES + 1 else files[:_FIRST_FILES]
-        names = [file.path.rpartition("/")[2] for file in files]
+        names = [file.name.rpartition("/")[2] for file in files]
         parts = []
         for file, name in zip(shown, names, strict=False):
-            shown_name = span("", name if names.count(name) == 1 else from_home(file.path))
+            shown_name = span("", name if names.count(name) == 1 else file.name)
             is_cut = file.unloaded and not file.unloaded.is_meant
             place = Passage(file.path, file.unloaded.first if is_cut and file.unloaded else 0)
             parts.append(links.link(place, shown_name + (span("warning", "\xa0(cut)") if is_cut else "")))
         if len(shown) < len(files):
             parts.append(links.link(_More.FILES, span("quiet", f"{len(files) - len(shown)}\xa0more")))
-        size = data_size(sum(file.size for file in files))
+        size = f"about {tokens_text(overview.tokens)} tokens"
         budget = links.link(Place.CONTEXT, span("quiet", "Context\xa0›"))
         return f"{heading(f'Loaded at the start · {size}')}<p>{span('quiet', ', ').join(parts)} &nbsp;{budget}</p>"
 

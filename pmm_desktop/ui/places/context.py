@@ -12,14 +12,14 @@ from pmm_desktop.service.messages import Refresh
 from pmm_desktop.service.projects.same_rules import SameRule
 from pmm_desktop.service.projects.wording import tidy_path
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, tokens_text
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.detail import Detail, DetailPane
 from pmm_desktop.ui.panels.charts import ShareBar
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import Choice, Empty
 from pmm_desktop.ui.places import context_text
-from pmm_desktop.ui.places.context_rows import Group, Whole, rows_of, tokens_text
+from pmm_desktop.ui.places.context_rows import Group, Whole, rows_of
 from pmm_desktop.ui.places.list_place import ListPlace
 from pmm_desktop.ui.projects import Projects
 from pmm_desktop.ui.repairer import Repairer
@@ -115,7 +115,9 @@ class ContextPlace(ListPlace):
                 [
                     context_text.last_start_card(budget),
                     context_text.ways_card(links, ways, self._is_ticked, budget),
-                    context_text.growth_card(links, self.growth),
+                    context_text.growth_card(
+                        links, self.growth, self.detail.text.viewport().width() - 2 * SIZES.margin
+                    ),
                 ]
             )
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.context.budget import Budget, Given
 from pmm_desktop.service.projects.same_rules import SameRule
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, tokens_text
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.panels.rows import Row
 
@@ -52,11 +52,6 @@ def rows_of(budget: Budget, same_rules: list[SameRule]) -> list[Row]:
     }
     rows = [row for title, section in sections.items() if section for row in (Row(title), *section)]
     return [_whole_row(budget), *rows] if budget.tokens else rows
-
-
-def tokens_text(tokens: int) -> str:
-    """An estimate, with no more digits than it can stand for."""
-    return f"{round(tokens, -2 if tokens >= 1000 else -1 if tokens >= 100 else 0):,}"
 
 
 def _whole_row(budget: Budget) -> Row:

@@ -14,7 +14,7 @@ from pmm_desktop.context.use import VaultUse
 from pmm_desktop.repair.repairs import MoveAboveCut, MoveSection, Suggestion
 from pmm_desktop.service.projects.same_rules import SameRule
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import day_text, shorten
+from pmm_desktop.text.phrasing import day_text, shorten, tokens_text
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.icons import icon_picture
 from pmm_desktop.ui.panels.charts import area_chart
@@ -22,12 +22,12 @@ from pmm_desktop.ui.panels.difference import card, text_card
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.panels.session_text import period_text
-from pmm_desktop.ui.places.context_rows import Group, tokens_text
+from pmm_desktop.ui.places.context_rows import Group
 from pmm_desktop.ui.theme import current_theme
 
 _MOST_SECTIONS = 80
 _MOST_MEMBERS = 80
-_GROWTH_SIZE = QSize(360, 72)
+_GROWTH_HEIGHT = 72
 _LONGEST_RULE = 160
 ABOUT_KEEPING_ONCE = (
     "Your global file is given in every project, so one copy there would do. Teammates aren't given it."
@@ -55,7 +55,7 @@ def ways_card(
     """The ways to make room, each a link that ticks it. With the `whole` budget, each names its file."""
     title = "Safe ways to make room"
     if not ways:
-        none = "None. What is left is rules and the index, which are never suggested."
+        none = "None were found. The index, and whatever may be a rule, are never suggested."
         return text_card(title, "", span("quiet", "Looking…" if ways is None else none))
     names, rows = {given.source.path: given.name for given in whole.sources} if whole else {}, []
     for way in ways:
@@ -73,12 +73,16 @@ def ways_card(
     return card(title, f"these free {tokens_text(saves)} tokens{share}" if saves else "", "".join(rows), columns=3)
 
 
-def growth_card(links: Links, growth: Growth | None) -> str:
+def growth_card(links: Links, growth: Growth | None, width: int) -> str:
     if not growth or len(growth.totals) < 2:
         return ""
     (time, first), (_, last) = growth.totals[0], growth.totals[-1]
     caption = f"{tokens_text(first)} on {_day_of(time)}, and {tokens_text(last)} now"
-    return text_card("Growth", caption, links.picture(area_chart([total for _, total in growth.totals], _GROWTH_SIZE)))
+    return text_card(
+        "Growth",
+        caption,
+        links.picture(area_chart([total for _, total in growth.totals], QSize(width, _GROWTH_HEIGHT))),
+    )
 
 
 def last_start_card(budget: Budget) -> str:

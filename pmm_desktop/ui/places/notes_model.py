@@ -66,7 +66,7 @@ def listed(notes: list[NoteRow], listing: Listing) -> list[NoteRow | FolderRow]:
     if wanted := listing.words.casefold().split():
         texts = (f"{note.path} {note.title} {note.description} {note.type}".casefold() for note in notes)
         notes = [note for note, text in zip(notes, texts, strict=True) if all(word in text for word in wanted)]
-    notes = sorted(notes, key=lambda note: note.path.casefold())
+    notes = sorted(notes, key=lambda note: (is_outside(note.path), note.path.casefold()))
     notes.sort(key=_SORT_KEYS[listing.column], reverse=listing.is_descending)
     return _tree(notes, "", listing) if listing.is_tree else list(notes)
 
