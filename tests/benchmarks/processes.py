@@ -8,7 +8,7 @@ import psutil
 
 from pmm_desktop.service.watching.vault_watch import QUIET_SECONDS
 
-AGENT_VARIABLES = ("OPENCLAW", "CLAUDE", "CODEX", "HERMES", "WORKSPACE_DIR")
+AGENT_VARIABLES = ("OPENCLAW", "CLAUDE", "CODEX", "HERMES", "GEMINI", "LETTA", "SERENA", "WORKSPACE_DIR")
 
 
 def use_scratch_home(scratch):
@@ -16,6 +16,7 @@ def use_scratch_home(scratch):
     for name in [name for name in os.environ if name.startswith(AGENT_VARIABLES)]:
         del os.environ[name]
     os.environ |= {"HOME": str(scratch / "user"), "PMM_DESKTOP_HOME": str(scratch / "state")}
+    os.environ["PMM_DESKTOP_SYSTEM_ROOT"] = str(scratch)
 
 
 def family(process):

@@ -91,6 +91,25 @@ class Session:
         self.window.close()
         return found
 
+    def measure_context(self):
+        """Time Context until it lists the sources: from opening the project on it, and from a click on its tab."""
+
+        def timed(start):
+            started = time.perf_counter()
+            start()
+            until(lambda: self.state.place is Place.CONTEXT and self.window.panes.panel.budget)
+            seconds = time.perf_counter() - started
+            self.settle()
+            return seconds
+
+        opening = timed(lambda: self.window.opener.open(self.vault, place=Place.CONTEXT))
+        self.window.opener.close()
+        self.window.opener.open(self.vault, place=Place.NOTES)
+        self.settle()
+        click = timed(lambda: self.state.go(Place.CONTEXT))
+        self.window.close()
+        return {"opening": opening, "click": click}
+
     def measure_switching(self, vaults):
         """Time each way of switching to a vault that was open before, from the click to the first full frame."""
 

@@ -20,7 +20,7 @@ from pmm_desktop.vault.vault import Vault
 )
 def not_loaded(vault: Vault) -> Found:
     """Lines that the agent never loads, because their file, or all loaded files together, are over
-    [the size limit](settings.md#load-limits). They are shaded when you open the note
+    [the size limit](context.md#load-limits). They are shaded when you open the note
     """
     for path, cut in unloaded_lines(vault).items():
         if not cut.is_meant:
