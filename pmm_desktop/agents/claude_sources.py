@@ -9,7 +9,8 @@ import msgspec
 from pmm_desktop.agents.claude_settings import Settings, managed_folder
 from pmm_desktop.agents.folder import folders_down_to
 from pmm_desktop.agents.gathering import ANY_NOTE, EVERY_PROJECT, SourceList, notes_below
-from pmm_desktop.agents.project_files import any_fits, named_below
+from pmm_desktop.agents.globs import any_fits
+from pmm_desktop.agents.repositories import is_sparse
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.text.parsing.front_matter import front_matter_end
 
@@ -63,7 +64,7 @@ class Instructions:
 
     def add_nested(self, project: Path) -> None:
         """Add the instruction files below the project's top, which load when the agent reads a file beside them."""
-        for file in named_below(project, ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")):
+        for file in self._found.named_below(("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")):
             if file.name == "AGENTS.md" and self._instead_of_agents_md:
                 self._add(file, Loads.NEVER, self._instead_of_agents_md)
             else:
@@ -72,19 +73,27 @@ class Instructions:
 
     def _add_rules(self, folder: Path, reason: str, *, is_shared: bool) -> None:
         for file in notes_below(folder):
-            if globs := _globs_of(self._found.text_of(file)):
+            if not (globs := _globs_of(self._found.text_of(file))):
+                self._add(file, Loads.START, reason, is_shared=is_shared)
+            elif is_shared or self._may_have(globs):
                 self._add(file, Loads.ON_DEMAND, f"With {', '.join(globs)}", is_shared=is_shared, globs=globs)
             else:
-                self._add(file, Loads.START, reason, is_shared=is_shared)
+                fault = f"No file in the project fits its paths, {', '.join(globs)}, so it never loads."
+                self._add(file, Loads.NEVER, f"No file fits {', '.join(globs)}", globs=globs, fault=fault)
+
+    def _may_have(self, globs: tuple[str, ...]) -> bool:
+        """A sparse checkout has only some of the project's files on disk."""
+        project, files = self._found.project, self._found.folder.project_files
+        return not (project and files) or any(map(files.may_have, globs)) or is_sparse(project)
 
     def _add(self, file: Path, loads: Loads, reason: str, **details: Any) -> None:  # noqa: ANN401 - as `SourceList.add`.
         if not file.is_file():
             return
         settings = self._settings
         if settings.instruction_files == "managed-only":
-            loads, reason = Loads.NEVER, "Your settings allow only managed files"
+            loads, reason, details["fault"] = Loads.NEVER, "Your settings allow only managed files", ""
         elif settings.excludes and any_fits([file.as_posix(), file.resolve().as_posix()], settings.excludes):
-            loads, reason = Loads.NEVER, "Left out by claudeMdExcludes"
+            loads, reason, details["fault"] = Loads.NEVER, "Left out by claudeMdExcludes", ""
         if (source := self._found.add(file, loads, reason, **details)) and loads is not Loads.NEVER:
             self._found.add_imports(source, _MAX_IMPORT_HOPS)
 

@@ -10,7 +10,6 @@ from pmm_desktop.agents.agent import CHECKED, Agent, Fit, deepest_first
 from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.gathering import EVERY_PROJECT, SourceList
 from pmm_desktop.agents.limits import Cap
-from pmm_desktop.agents.project_files import named_below
 from pmm_desktop.agents.repositories import folders_from_top
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
@@ -141,7 +140,7 @@ def _add_project_files(found: SourceList, project: Path, config: _Config) -> Non
             reason = "The project's" if folder == project else "In a folder above"
             _add_one_of(found, folder, names, Loads.START, reason, cap=cap)
             left = max(0, left - file.stat().st_size)
-    for folder in dict.fromkeys(file.parent for file in named_below(project, names)):
+    for folder in dict.fromkeys(file.parent for file in found.named_below(names)):
         reason = f"When Codex is started in {folder.relative_to(project).as_posix()}/"
         _add_one_of(found, folder, names, Loads.ON_DEMAND, reason)
     found.add_place(project, _any_of(names), is_loaded=True)

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
+from pmm_desktop.agents.project_files import ProjectFiles
 from pmm_desktop.problems import Problem
 from pmm_desktop.text.decoding import to_text
 
@@ -29,11 +30,12 @@ class Folder:
         self.consulted: set[Path] = set()
         self.problems: list[Problem] = []
         self._read = read
-        #: Whether a markdown file, in the vault or not, is not protected. The caller sets this and the next two.
+        #: Whether a markdown file, in the vault or not, is not protected. The caller sets this and the next three.
         self.may_read: Callable[[Path], bool] = lambda _: False
         self.read_anywhere: Callable[[Path], str] = lambda _: ""
         #: The URIs of the outside files that the user has added to the vault.
         self.added_files: Collection[str] = ()
+        self.project_files: ProjectFiles | None = None
 
     def find(self, path: str) -> str:
         """Return the real spelling of a markdown file's path, given in any letter case, or "" if it is missing."""

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -167,6 +167,10 @@ class SourceList:
                 reason, listing = "A skill's name and description", f"- {name}: {description}"
                 self.add(location, Loads.START, reason, is_measured=True, listing=listing)
             names.add(name)
+
+    def named_below(self, names: Collection[str]) -> list[Path]:
+        """The files with these names in the project's subfolders."""
+        return self.folder.project_files.named_below(names) if self.folder.project_files else []
 
     def text_of(self, location: str | Path) -> str:
         """The text of a markdown file. Empty for any other file, and for a protected one."""

@@ -11,7 +11,6 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import CHECKED, Agent, Fit
 from pmm_desktop.agents.folder import Folder, from_environment
 from pmm_desktop.agents.gathering import EVERY_PROJECT, SourceList
-from pmm_desktop.agents.project_files import named_below
 from pmm_desktop.agents.repositories import folders_from_top
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
@@ -112,7 +111,7 @@ class Gemini(Agent, frozen=True):
         if memory := found.folder.root if _is_memory_folder(found.folder.root) else project and self.memory_of(project):
             found.add_memory(memory, Loads.START, "Its memory of this project")
         if project:
-            for file in named_below(project, names):
+            for file in found.named_below(names):
                 add(file, Loads.ON_DEMAND, f"With files in {file.parent.relative_to(project).as_posix()}/")
             found.add_place(project, f".+/(?:{any_name})")
             found.add(project / "GEMINI.md", Loads.NEVER, "context.fileName names another file")

@@ -3,83 +3,121 @@
 import os
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import lru_cache
-from itertools import takewhile
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 
+from pmm_desktop.agents.globs import any_fits, expanded, fixed_folder, fixed_parts
+from pmm_desktop.problems import PmmError
+from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.folders import make_private
 from pmm_desktop.storage.links import is_link
 
-#: Folders of other people's code. Those whose names begin with a dot are left out too.
-_INSTALLED = frozenset({"node_modules", "venv", "site-packages", "__pycache__"})
-#: The walk ends after this many folders, so that build output can't hold it up.
+#: Git's own folder, and those of other people's code.
+_NEVER_LISTED = frozenset({".git", "node_modules", "venv", "site-packages", "__pycache__"})
+#: A walk ends after this many folders, so that build output can't hold it up.
 _MAX_FOLDERS = 20_000
+#: Listing fewer folders than this is quicker than writing the cache.
+_WORTH_CACHING = 300
 #: A folder that changed this lately can change again and keep its modification time.
 _COARSEST_CLOCK_NS = 2 * 10**9
-_WILDCARDS = frozenset("*?[{")
 
 
-class _Children(Struct, frozen=True, gc=False):
-    files: frozenset[str] = frozenset()
+class _Children(Struct, frozen=True, gc=False, array_like=True):
+    #: The folder's modification time when it was listed, or 0 if that was too recent to be trusted.
+    changed_ns: int = 0
+    #: The files' names, each between slashes. One string is many times quicker to load and to search than a list.
+    files: str = "/"
     folders: tuple[str, ...] = ()
 
+    @property
+    def names(self) -> list[str]:
+        return self.files.split("/")[1:-1]
 
-def folders_below(top: Path) -> Iterator[tuple[str, frozenset[str]]]:
-    """Yield each folder's path from `top` ("" or with a closing slash) and its files' names, the shallowest first.
+    @property
+    def is_repository(self) -> bool:
+        return ".git" in self.folders or "/.git/" in self.files
 
-    A repository inside `top` is another project, and is left out.
+
+class ProjectFiles:
+    """The names below a project's folder, as they are at one look.
+
+    With a `cache` file, a folder is listed again only if its modification time has changed.
     """
-    pending, base = deque([""]), os.path.join(top, "")
-    for _ in range(_MAX_FOLDERS):
-        if not pending:
-            return
-        folder = pending.popleft()
-        children = _children(base + folder)
-        if folder and (".git" in children.folders or ".git" in children.files):
-            continue
-        yield folder, children.files
-        pending.extend(f"{folder}{name}/" for name in children.folders if name[0] != "." and name not in _INSTALLED)
 
+    def __init__(self, top: Path, cache: Path | None = None) -> None:
+        self._top, self._base, self._cache = top, os.path.join(top, ""), cache
+        #: By a folder's path from the top, which is "" or ends with a slash.
+        self._seen: dict[str, _Children] = {}
+        self._newly_listed = 0
 
-def named_below(top: Path, names: Collection[str]) -> list[Path]:
-    """Return the files with these names in the folders below `top`, but not in `top` itself."""
-    found = (folder + name for folder, files in folders_below(top) if folder for name in names if name in files)
-    return [top / path for path in sorted(found)]
+    def sample(self, folders: int) -> list[str]:
+        """Return the paths of the files in the project's shallowest folders."""
+        return [folder + name for folder, children in islice(self._walk(), folders) for name in children.names]
 
+    def named_below(self, names: Collection[str]) -> list[Path]:
+        """Return the files with these names in the project's subfolders."""
+        wanted = [(name, f"/{name}/") for name in names]
+        below = islice(self._walk(), 1, _MAX_FOLDERS)
+        found = (folder + name for folder, children in below for name, listed in wanted if listed in children.files)
+        return [self._top / path for path in sorted(found)]
 
-def has_match(top: Path, glob: str) -> bool:
-    """Whether any file below `top` fits the glob."""
-    glob = glob.removeprefix("./").lstrip("/")
-    start = "".join(f"{name}/" for name in takewhile(_WILDCARDS.isdisjoint, glob.split("/")[:-1]))
-    paths = (start + folder + name for folder, files in folders_below(top / start) for name in files)
-    return os.path.lexists(top / glob) or any_fits(paths, [glob])
+    def may_have(self, glob: str) -> bool:
+        """Whether any file fits the glob, or there are too many folders to tell."""
+        for one in expanded(glob.removeprefix("./").lstrip("/")):
+            if ".." in (parts := fixed_parts(one)):
+                continue
+            for number, (folder, children) in enumerate(self._walk(fixed_folder(one), everywhere=True)):
+                if number == _MAX_FOLDERS:
+                    return True
+                has_parts = all(map((folder + children.files).__contains__, parts))
+                if has_parts and any_fits((folder + name for name in children.names), [one]):
+                    return True
+        return False
 
+    def save(self) -> None:
+        if self._cache and self._newly_listed >= _WORTH_CACHING:
+            with suppress(OSError, PmmError, UnicodeError):  # The folders are then listed again.
+                make_private(self._cache.parent)
+                write_atomically(self._cache, msgspec.msgpack.encode(self._seen))
 
-def any_fits(paths: Iterable[str], globs: Collection[str]) -> bool:
-    """Whether any path, or a folder above it, fits any of the globs. A glob with no slash fits at any depth."""
-    from wcmatch import glob  # Most projects have no globs.
+    def _walk(self, start: str = "", *, everywhere: bool = False) -> Iterator[tuple[str, _Children]]:
+        """Yield the shallowest folders first. Only `everywhere` takes in dot-folders and other repositories."""
+        pending = deque([start])
+        while pending:
+            folder = pending.popleft()
+            if not (children := self._seen.get(folder)):
+                children = self._seen[folder] = self._children(folder)
+            if everywhere or not (folder and children.is_repository):
+                yield folder, children
+                for name in children.folders:
+                    if name not in _NEVER_LISTED and (everywhere or name[0] != "."):
+                        pending.append(f"{folder}{name}/")
 
-    flags = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.MATCHBASE | glob.FORCEUNIX
-    matcher = glob.compile([*globs, *(f"{written.rstrip('/')}/**" for written in globs)], flags=flags, limit=0)
-    return any(map(matcher.match, paths))
-
-
-def _children(folder: str) -> _Children:
-    with suppress(OSError):
-        changed = os.stat(folder).st_mtime_ns
+    def _children(self, folder: str) -> _Children:
+        try:
+            changed = os.stat(self._base + folder).st_mtime_ns
+            if (cached := self._cached.get(folder)) and changed and cached.changed_ns == changed:
+                return cached
+            files, folders = list[str](), list[str]()
+            with os.scandir(self._base + folder) as children:
+                for child in children:
+                    is_folder = child.is_dir(follow_symlinks=False) and not is_link(child)
+                    (folders if is_folder else files).append(child.name)
+        except (OSError, ValueError):
+            return _Children()
+        self._newly_listed += 1
         is_settled = abs(time.time_ns() - changed) > _COARSEST_CLOCK_NS
-        return (_listed if is_settled else _listed.__wrapped__)(folder, changed)
-    return _Children()
+        return _Children(changed if is_settled else 0, "/".join(["", *files, ""]), tuple(sorted(folders)))
 
-
-@lru_cache(maxsize=_MAX_FOLDERS)
-def _listed(folder: str, _changed_ns: int) -> _Children:
-    """A folder's children. They are listed again only when the folder's modification time changes."""
-    files, folders = list[str](), list[str]()
-    with os.scandir(folder) as children:
-        for child in children:
-            (folders if child.is_dir(follow_symlinks=False) and not is_link(child) else files).append(child.name)
-    return _Children(frozenset(files), tuple(sorted(folders)))
+    @cached_property
+    def _cached(self) -> dict[str, _Children]:
+        if self._cache:
+            with suppress(OSError, ValueError):
+                return msgspec.msgpack.decode(self._cache.read_bytes(), type=dict[str, _Children])
+        return {}

@@ -28,5 +28,15 @@ def main_checkout(checkout: Path) -> Path:
     return checkout
 
 
+def is_sparse(folder: Path) -> bool:
+    """Whether a folder lies in a checkout that has only some of the repository's files."""
+    if not (checkout := checkout_among([folder, *folder.parents])):
+        return False
+    with suppress(OSError, ValueError):
+        records = checkout / ".git" if (checkout / ".git").is_dir() else _path_in(checkout / ".git")
+        return (records / "info" / "sparse-checkout").is_file()
+    return False
+
+
 def _path_in(file: Path) -> Path:
     return (file.parent / file.read_text("utf-8").removeprefix("gitdir:").strip()).resolve()

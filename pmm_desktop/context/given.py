@@ -4,12 +4,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from pmm_desktop.agents.agent import REMEMBERED, Agent, Role, is_outside
 from pmm_desktop.agents.gathering import WHEN_OPENED
 from pmm_desktop.agents.limits import Allowance, Unloaded
-from pmm_desktop.agents.project_files import any_fits, has_match
 from pmm_desktop.agents.source import Loads, Source
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.text.decoding import display_name
@@ -33,12 +30,7 @@ def agent_with_id(vault: Vault, agent_id: str) -> Agent:
 
 def sources_of(vault: Vault, agent: Agent) -> list[Source]:
     """An agent's sources, and then the other notes that it may open."""
-    return [*checked_sources(vault, agent), *_other_notes(vault, agent)]
-
-
-def checked_sources(vault: Vault, agent: Agent) -> list[Source]:
-    """An agent's sources, with each rule's `paths` checked against the project's files."""
-    return [_checked(vault, source) for source in agent.sources]
+    return [*agent.sources, *_other_notes(vault, agent)]
 
 
 def loading_of(vault: Vault, path: str, line: int = 0) -> Loads | None:
@@ -71,7 +63,7 @@ def source_at(vault: Vault, path: str) -> Source | None:
     if path not in vault.documents or not working:
         return None
     if source := next(filter(None, (agent.source_at.get(path) for agent in working)), None):
-        return _checked(vault, source)
+        return source
     return _as_source(vault, path, working[0])
 
 
@@ -88,26 +80,6 @@ def allowances(vault: Vault) -> dict[str, Allowance]:
 def _counted_lines(vault: Vault, path: str) -> dict[int, str]:
     agent = next((agent for agent in agents_at_work(vault) if path in agent.source_at), vault.layout.agent)
     return agent.counted_lines(vault.text_of(path))
-
-
-def _checked(vault: Vault, source: Source) -> Source:
-    """Return a source as it is or, if it is a project's rule whose `paths` fit no file, as one that never loads."""
-    project = vault.layout.project
-    if not (source.globs and project) or source.is_shared or source.loads is not Loads.ON_DEMAND:
-        return source
-    if any(has_match(project, glob) for glob in source.globs) or any_fits(_tracked_paths(vault), source.globs):
-        return source
-    fault = f"No file in the project fits its paths, {', '.join(source.globs)}, so it never loads."
-    return replace(source, loads=Loads.NEVER, reason=f"No file fits {', '.join(source.globs)}", fault=fault)
-
-
-def _tracked_paths(vault: Vault) -> Iterator[str]:
-    """Yield the project's files that git tracks. A sparse checkout has only some of them on disk."""
-    project = f"{display_name(vault.layout.project.as_posix())}/" if vault.layout.project else ""
-    for git in vault.history.gits:
-        if project.startswith(top := git.repository.address.top):
-            inside = project.removeprefix(top)
-            yield from (path.removeprefix(inside) for path in git.repository.tracked_paths() if path.startswith(inside))
 
 
 def _other_notes(vault: Vault, agent: Agent) -> Iterator[Source]:

@@ -17,6 +17,7 @@ from pmm_desktop.agents.naming import EVERY_PROJECT_NAME
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm import Pmm, dialect_named
 from pmm_desktop.agents.pmm_config import CONFIG_PATH, PmmConfig
+from pmm_desktop.agents.project_files import ProjectFiles
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.projects import global_agent, has_only_sources
 from pmm_desktop.files.protection import Protection, configs_around, configs_inside
@@ -24,6 +25,7 @@ from pmm_desktop.files.scan import Listing, add_file, read_bytes, scan, walk
 from pmm_desktop.files.sources import with_sources
 from pmm_desktop.problems import PmmError, Problem
 from pmm_desktop.storage.absence import is_deleted
+from pmm_desktop.storage.index import project_names_file
 from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord, is_unmounted
 from pmm_desktop.text.decoding import readable, to_text
@@ -90,7 +92,10 @@ def inspect(root: Path, record: VaultRecord | None = None, *, finds_sources: boo
     if finds_sources and not listing.is_unmounted:
         protection = protection.with_project(layout.project)
         folder.added_files = preferences.of(root).added_files
+        folder.project_files = ProjectFiles(layout.project, project_names_file(record.id)) if layout.project else None
         layout = _add_sources(layout, folder, listing, protection, preferences)
+        if folder.project_files:
+            folder.project_files.save()
     listing.problems += [*dict.fromkeys(folder.problems), *journals.doubts(listing.files)]
     own = (config for config in around if config.location.parent == root or config.path.lower() == CONFIG_PATH)
     config = next((config.config for config in own), PmmConfig())

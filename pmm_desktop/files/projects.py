@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from pmm_desktop import agents
@@ -13,7 +12,7 @@ from pmm_desktop.agents.cline import Cline
 from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.notes import Notes
 from pmm_desktop.agents.pmm_config import CONFIG_PATH
-from pmm_desktop.agents.project_files import folders_below
+from pmm_desktop.agents.project_files import ProjectFiles
 from pmm_desktop.agents.serena import Serena
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.preferences import load_preferences
@@ -63,7 +62,7 @@ def _is_code_project(root: Path, *, was_so: bool) -> bool:
     """
     if not (was_so or agents.working_in(root)) or os.path.lexists(root / CONFIG_PATH):
         return False
-    sample = [folder + name for folder, names in islice(folders_below(root), _SAMPLED_FOLDERS) for name in names]
+    sample = ProjectFiles(root).sample(_SAMPLED_FOLDERS)
     markdown = sorted(path for path in sample if path.lower().endswith(".md"))
     folder = Folder(root, markdown)
     # An agent's workspace may be full of scripts, and a MEMORY.md at the top makes any folder a memory folder.

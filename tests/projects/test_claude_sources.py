@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from pmm_desktop.vault.erasing import erase_stores
 from tests.desktop import claude_memory
 from tests.support import SAVED, Folder, findings_of, stored_bytes
 
@@ -208,3 +209,35 @@ def test_a_transcript_shows_what_was_really_given(pmm, user, shop, memory):
         "extra.md": "It was given, and is gone now.",
         "CLAUDE.md": "It was not given, though it should be.",
     }
+
+
+@pytest.mark.parametrize(
+    ("glob", "file", "fits"),
+    [
+        ("**/*.yml", ".github/workflows/test.yml", True),
+        ("*.[ch]", "lib/a.h", True),
+        ("{lib,bin}/*.{rs,go}", "bin/a.go", True),
+        ("./lib/", "lib/deep/a.go", True),
+        ("vendored/**/*.go", "vendored/.git", False),
+        ("lib/*.go", "lib/deep/a.go", False),
+        ("**/*.go", "node_modules/a.go", False),
+        ("../*.go", "../a.go", False),
+        ("a{1..999999999}.go", "a1.go", False),
+        ("**/*.go", ".git/info/sparse-checkout", True),
+    ],
+)
+def test_a_rule_loads_if_any_file_fits_its_paths(listed, shop, glob, file, fits):
+    shop.write({".claude/rules/a.md": f"---\npaths: '{glob}'\n---\nBe brief.\n", file: ""})
+    assert listed(shop, "on-demand" if fits else "never") == ["code/shop/.claude/rules/a.md"]
+
+
+def test_a_large_projects_cached_names_follow_the_disk_and_go_with_the_index(pmm, listed, home, shop):
+    shop.write({f"src/part{number}/otter.py": "" for number in range(400)})
+    for folder in (shop.path / "src").glob("part*"):
+        os.utime(folder, (1_700_000_000, 1_700_000_000))
+    assert listed(shop, "on-demand") == []
+    assert b"otter.py" in stored_bytes(home)
+    shop.write({"src/part7/CLAUDE.md": "Be brief.\n"})
+    assert listed(shop, "on-demand") == ["code/shop/src/part7/CLAUDE.md"]
+    erase_stores(shop.path)
+    assert b"otter.py" not in stored_bytes(home)

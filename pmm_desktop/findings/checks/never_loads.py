@@ -2,7 +2,6 @@
 
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.agents.source import Source
-from pmm_desktop.context.given import checked_sources
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity
 from pmm_desktop.problems import Stage
@@ -11,22 +10,20 @@ from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.vault import Vault
 
 
-# It needs nothing, and so runs every time: a file of code can come and go without the vault changing.
 @check(
     id="never-loads",
     title="Files that never load",
     severity=Severity.WARNING,
     rank=5,
     advice="Correct it, or the agent goes on without it.",
-    needs=(),
+    needs=(Stage.FILES,),
 )
 def never_loads(vault: Vault) -> Found:
     """An import with the wrong path or too many imports deep, a rule whose `paths` fit no file, and a subagent's notes
     with no index
     """
-    vault.need(Stage.FILES)
     for agent in vault.layout.agents:
-        for source in (source for source in checked_sources(vault, agent) if source.fault):
+        for source in (source for source in agent.sources if source.fault):
             if place := _place_of(vault, agent, source):
                 name = source.location.rpartition("/")[2]
                 related = (Passage(source.path, 1),) if source.path not in ("", place.file) else ()
