@@ -17,13 +17,17 @@ from pmm_desktop.text.parsing.entry import Dialect, Kind
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.text.plain_text import plain_text
+from pmm_desktop.text.rules import obliges
 from pmm_desktop.vault.vault import Vault
 
 _LONGEST_QUOTED = 80
 
 
 def rules_past_the_cut(vault: Vault, path: str) -> list[Passage]:
-    """Return the rules of a loaded file that don't reach the agent whole. A rule stands for the items inside it too."""
+    """Return the rules of a loaded file that don't reach the agent whole, the surest first.
+
+    A rule stands for the items inside it too.
+    """
     vault.need(Stage.FILES)
     if not (cut := unloaded_lines(vault).get(path)):
         return []
@@ -31,7 +35,8 @@ def rules_past_the_cut(vault: Vault, path: str) -> list[Passage]:
     now = FileVersion.of(path, vault.text_of(path).encode(), layout.agent.dialect(path), layout.redaction)
     rules = rules_in(now, layout.agent).intersection(_cut_off(now, cut))
     lines = {at for at in rules if not (now.outline.blocks[at].is_caption and now.outline.inside(at))}
-    return [now.place(at) for at in sorted(lines) if lines.isdisjoint(now.outline.ancestors(at))]
+    places = [now.place(at) for at in sorted(lines) if lines.isdisjoint(now.outline.ancestors(at))]
+    return sorted(places, key=lambda place: not obliges(place.text))
 
 
 def move_above_cut(vault: Vault, draft: Draft, place: Passage) -> str:

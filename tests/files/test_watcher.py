@@ -47,6 +47,12 @@ def test_at_the_watch_limit_it_polls_and_says_so(watcher, vault, monkeypatch):
     assert becomes_due(watcher, 20)
 
 
+def test_a_network_disk_is_polled_though_no_event_comes(watcher, vault, monkeypatch):
+    monkeypatch.setattr(watching, "is_on_network_disk", lambda _: True)
+    watcher.watch(WatchedFolders([vault.path / "notes"]))
+    assert (becomes_due(watcher, 20), watcher.problem) == (True, None)
+
+
 def test_a_new_top_folder_is_seen_where_only_its_parent_is_said_to_change(watcher, vault, monkeypatch):
     def as_on_macos(event):
         if not event.is_directory or event.src_path == str(vault.path):

@@ -191,7 +191,7 @@ def test_with_the_slider_in_the_past_a_note_is_of_that_day_and_the_rest_is_marke
     app.until(lambda: app.reader.extract.blocks)
     assert app.reader.head.note.text().startswith("As of 1 Mar 2026")
     assert "Sweep" not in app.reader.text.toPlainText()
-    app.reader.head.today.click()
+    app.reader.head.offer.click()
     app.until(lambda: "Sweep" in app.reader.text.toPlainText())
     assert "as it is today" in app.reader.head.note.text()
     app.go(Place.SEARCH).box.setText("sweep")

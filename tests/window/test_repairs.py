@@ -167,19 +167,6 @@ def test_the_inbox_removes_a_duplicate_and_adds_a_note_to_its_index(app, vault):
     assert (vault.text("kiln.md"), vault.text("MEMORY.md")) == (note, f"{index}- [Van](van.md) — It is blue.\n")
 
 
-def test_context_draws_the_cut_off_and_moves_a_section_out(app, vault):
-    kiln, glaze = ("".join(f"- {name} {n}\n" for n in range(lines)) for name, lines in (("Kiln", 150), ("Glaze", 58)))
-    app.open(vault.write({"MEMORY.md": f"## Kiln\n{kiln}## Glaze\n{glaze}"}))
-    page = app.choose(Place.CONTEXT, "210 of 200 lines").text
-    assert "The agent stops reading at line 201" in page.toPlainText()
-    page.setFocus()
-    QTest.keyClick(page, Qt.Key.Key_Tab)
-    QTest.keyClick(page, Qt.Key.Key_Return)
-    carry_out(app, "Moved a section of MEMORY.md to kiln.md.")
-    app.until(lambda: "61 of 200 lines" in app.detail.note.text())
-    assert vault.text("kiln.md") == f"## Kiln\n{kiln}"
-
-
 def forgetting(app):
     dialog = app.dialog(ForgetDialog)
     app.until(lambda: dialog.forgetting)

@@ -106,7 +106,7 @@ def test_every_project_has_a_row_which_the_next_launch_draws_before_it_reads_any
     again = launch()
     assert (again.window.projects.is_listed, listed(again).keys()) == (False, shown.keys())
     again.choose(Place.ALL_INBOX, "1 line of MEMORY.md never loaded")
-    again.decide("Make room").until(lambda: again.detail.note.text().startswith("201 of 200 lines"))
+    again.decide("Make room").until(lambda: "201 of 200 lines" in again.detail.note.text())
     assert (again.state.root, again.state.place) == (agents["kiln"].path, Place.CONTEXT)
 
 

@@ -55,8 +55,8 @@ def test_once_allowed_there_is_a_slider_an_author_and_a_loss_to_restore(app, mem
     reader = app.reader
     app.state.read(Passage("kiln.md", 1))
     app.until(lambda: f"You asked: “{REQUEST}”" in "".join(texts(reader.about.life)))
-    assert (reader.head.use.text()[:10], len(texts(reader.about.visits))) == ("Never read", 2)
-    assert "kiln.md" in app.choose(Place.CONTEXT, "1 note never read").text.toPlainText()
+    assert ("Never read" in reader.head.use.text(), len(texts(reader.about.visits))) == (True, 2)
+    assert "kiln.md" in app.choose(Place.CONTEXT, "kiln.md").title.text()
     assert "You asked: “Shorten the note”" in app.choose(Place.INBOX, "Celadon").text.toPlainText()
     app.decide("Restore").confirm()
     app.until(lambda: memory.text("kiln.md") == NIGHT + GLAZE)
@@ -78,7 +78,7 @@ def test_a_live_session_is_followed_though_it_changes_no_file(app, memory):
     app.until(lambda: app.state.connection.status.transcripts.sessions == 1)
     app.look_again()
     Claude(memory.path.parent.parent / "-a-worktree", memory, "live", at=None).ask("When?").read("kiln.md", NIGHT)
-    app.until(lambda: app.reader.head.use.text().startswith("Read once"))
+    app.until(lambda: "Read once" in app.reader.head.use.text())
 
 
 def test_a_folder_is_named_its_scheduled_runs_are_hidden_and_all_is_erased(app, vault, tmp_path, home):

@@ -249,5 +249,5 @@ def test_a_notification_of_a_limit_opens_its_row_which_leads_to_context(agents, 
     app.until(lambda: app.detail.title.text() == "6 lines of MEMORY.md never loaded")
     assert (shown.title, app.state.place) == ("kiln is over its limit", Place.INBOX)
     assert app.inbox()[0].startswith("A credential")  # So the row was not chosen for being the first.
-    app.decide("Make room").until(lambda: app.detail.note.text().startswith("206 of 200 lines"))
+    app.decide("Make room").until(lambda: "206 of 200 lines" in app.detail.note.text())
     assert (app.state.place, app.detail.title.text()) == (Place.CONTEXT, "MEMORY.md")

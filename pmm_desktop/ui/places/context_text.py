@@ -102,7 +102,7 @@ def file_page(links: Links, file: FileBudget, ways: str, past_the_cut: list[Pass
         rows += [_rule(text) for line, text in _cut_marks(file) if section.line < line <= following]
     gauge = f"{_gauge(file, 6)}<p>&nbsp;</p>" if file.usage.limit is not None or file.cut else ""
     rules = [_rule_past_the_cut(links, place) for place in past_the_cut[:_MOST_MEMBERS]]
-    cut_off = _table("Rules that never reach the agent", "", rules, len(past_the_cut) - len(rules)) if rules else ""
+    cut_off = _table("Possible rules past the cut", "", rules, len(past_the_cut) - len(rules)) if rules else ""
     return gauge + ways + cut_off + _table("By section", "in tokens", rows, len(file.sections) - len(shown))
 
 

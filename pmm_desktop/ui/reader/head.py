@@ -28,7 +28,7 @@ class Head(QWidget):
         self.choices = ChoiceBar()
         #: What the button beside the line about the note does.
         self._offer: Choice | None = None
-        self.note, self.offer = label(), flat_button("", "", lambda: self._offer and self._offer.run())
+        self.note, self.offer = label(), flat_button("Show today's", "", lambda: self._offer and self._offer.run())
         self.note_bar = holder(row(self.note, self.offer, margin=SIZES.gap))
         top = row(self.path, self.back, self.forward, self.close_button, spacing=0)
         self.setLayout(layout := column(top, self.title, self.use, self.choices, self.note_bar, spacing=4))
@@ -47,7 +47,8 @@ class Head(QWidget):
     def say(self, text: str, offer: Choice | None = None, *, is_caution: bool = False) -> None:
         self.note.setText(text)
         self._offer = offer
-        self.offer.setText(offer.title if offer else "")
+        if offer:
+            self.offer.setText(offer.title)
         self.offer.setVisible(bool(offer))
         self.note_bar.setProperty("class", "caution" if is_caution else "note")
         self.note_bar.style().polish(self.note_bar)
