@@ -92,6 +92,15 @@ def test_limits_edited_in_the_released_version_hold_and_the_others_move_on(cut, 
     assert cut(vault) == {"TOOLS.md": "31–90"}
 
 
+def test_a_limit_in_bytes_from_the_released_version_holds_only_if_the_user_set_it(cut, vault):
+    released = LoadProfile("Claude Code", "2026-12-26", ("MEMORY.md",), max_lines=200, max_bytes=25_000)
+    vault.write({"MEMORY.md": f"- {'窑' * 90}\n" * 150})
+    store(released)
+    assert cut(vault) == {}
+    store(replace(released, max_bytes=27_300))
+    assert cut(vault) == {"MEMORY.md": "101–150"}
+
+
 def test_a_profile_of_the_users_own(cut, vault):
     store(LoadProfile("Mine", "2026-12-01", ("A.md",), recognised_by=("B.md",), max_lines=1))
     assert cut(vault.write({"A.md": lines(3)})) == {}

@@ -114,6 +114,24 @@ def test_with_all_it_serves_every_vault_as_it_is_now_and_no_other(agents, tmp_pa
     assert [(row["vault"], row["forgotten"]) for row in later["results"]] == [("Heron", False)]
 
 
+def test_the_budget_is_that_of_the_callers_project(agents):
+    project = Folder(Path.home() / "code/kiln").write({"CLAUDE.md": "- Never open it hot\n", "AGENTS.md": "- Wait\n"})
+    _, vaults, budget, codex, found = asked(
+        [],
+        ("vaults", {}),
+        ("budget", {"vault": str(project.path)}),
+        ("budget", {"agent": "codex"}),
+        ("search", {"query": "open it hot"}),
+        cwd=project.path,
+    )
+    assert [row["project"] for row in vaults["vaults"]] == [str(project.path)]
+    loading = [(Path(source["path"]).name, source["loads"]) for source in budget["sources"]]
+    assert loading == [("CLAUDE.md", "start"), ("MEMORY.md", "start"), ("AGENTS.md", "never")]
+    assert budget["tokens"] == sum(source["tokens"] for source in budget["sources"][:2]) > 0
+    assert (codex["agent"], Path(codex["sources"][0]["path"]).name) == ("codex", "AGENTS.md")
+    assert (agents["kiln"].path / found["results"][0]["file"]).resolve() == project.path / "CLAUDE.md"
+
+
 def test_by_default_it_serves_the_callers_memory_and_names_no_other(agents):
     project = Path.home() / "code/kiln"
     Folder(project / ".claude/agent-memory/tester").write({"MEMORY.md": "- Cones come first\n"})
