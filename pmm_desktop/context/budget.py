@@ -57,6 +57,12 @@ class Given(Struct, frozen=True):
     #: Whether it is one of the notes that the agent may open, and no instruction file.
     is_note: bool = False
 
+    @property
+    def cut_tokens(self) -> int:
+        """The tokens that the limit cuts off, which would load if there were room."""
+        whole = sum(section.tokens for section in self.file.sections) if self.file and self.file.is_cut else 0
+        return max(0, whole - self.tokens)
+
 
 class Difference(Struct, frozen=True):
     location: str

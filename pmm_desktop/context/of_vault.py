@@ -1,6 +1,7 @@
 """For an open vault: what the agent is given and what that costs, and which notes it reads."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from pmm_desktop.agents.agent import Agent, Role, is_outside
@@ -16,10 +17,14 @@ from pmm_desktop.context.use import VaultUse
 from pmm_desktop.files.documents import Document
 from pmm_desktop.history.sessions.report import sessions_report
 from pmm_desktop.problems import Stage
+from pmm_desktop.text.parsing.entry import Kind
+from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
 from pmm_desktop.vault.cache import cached, cached_per_note
 from pmm_desktop.vault.links import link_resolver
 from pmm_desktop.vault.vault import Vault
+
+_FIRST_LINES = 12
 
 
 @cached(Stage.FILES, lambda vault: vault.looked_at)
@@ -85,6 +90,14 @@ def _with_costs(
 @cached_per_note
 def _tokens_in(vault: Vault, note: Document) -> int:
     return estimate_tokens(vault.text_of(note.path))
+
+
+def first_lines(vault: Vault, path: str) -> list[str]:
+    """The paragraphs and items with which a note begins, as plain text."""
+    vault.need(Stage.FILES)
+    entries = vault.documents[path].entries if path in vault.documents else []
+    texts = (plain_text(entry.text) for entry in entries if entry.kind is not Kind.FRONT_MATTER)
+    return list(islice(filter(None, texts), _FIRST_LINES))
 
 
 def budget_json(vault: Vault, agent_id: str = "") -> dict[str, Any]:

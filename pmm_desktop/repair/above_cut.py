@@ -10,7 +10,7 @@ from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.editing import positions_of, with_emptied_captions, without
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.outline import LISTED, TOP
-from pmm_desktop.repair.rule_lines import rules_in
+from pmm_desktop.repair.rule_lines import LONGEST_QUOTED, rules_in
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.parsing.entry import Dialect, Kind
@@ -19,8 +19,6 @@ from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.rules import obliges
 from pmm_desktop.vault.vault import Vault
-
-_LONGEST_QUOTED = 80
 
 
 def rules_past_the_cut(vault: Vault, path: str) -> list[Passage]:
@@ -125,7 +123,7 @@ def _warn_of_pushed(vault: Vault, draft: Draft, now: FileVersion, cut_off: set[i
             pushed.append(at)
     if pushed:
         rules = rules_in(now, vault.layout.agent).intersection(pushed)
-        text = shorten(plain_text(now.entries[min(rules or pushed)].text), _LONGEST_QUOTED)
+        text = shorten(plain_text(now.entries[min(rules or pushed)].text), LONGEST_QUOTED)
         quoted = f"the rule “{text}”" if rules else f"“{text}”"
         which = ":" if len(pushed) == 1 else ", among them"
         draft.warnings.append(f"This pushes {count(len(pushed), 'line')} past the cut instead{which} {quoted}.")

@@ -11,11 +11,14 @@ from pmm_desktop.repair.indexing import add_to_index, index_above, new_path, poi
 from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.links import moved_lines
 from pmm_desktop.repair.repairs import MoveSection
+from pmm_desktop.repair.rule_lines import LONGEST_QUOTED, rules_in
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.parsing.outline import end_of, level_of
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.phrasing import count, shorten
+from pmm_desktop.text.plain_text import plain_text
+from pmm_desktop.text.rules import obliges
 from pmm_desktop.vault.vault import Vault
 
 #: The title of a note whose text had no heading, or only its file's title.
@@ -33,6 +36,8 @@ def move_section(vault: Vault, draft: Draft, repair: MoveSection) -> str:
         path = _move_part(vault, draft, now, heading, positions_of(draft, now, repair.only), folder)
     else:
         path = _move_whole(vault, draft, now, heading, folder)
+        if agent.is_loaded(now.path):
+            _warn_of_rules(draft, now, rules_in(now, agent).intersection(now.outline.inside(heading)))
     # The link that is left leads the agent there only from a note that the same index leads to.
     index = index_above(vault, path) if agent.follows_index else ""
     if index and (index != index_above(vault, now.path) or (agent.is_loaded(now.path) and now.path != index)):
@@ -49,6 +54,13 @@ def archive_lines(vault: Vault, draft: Draft, places: Sequence[Passage]) -> str:
     _copy(draft, now, moved, everything, path)
     draft.put(now.path, now.lines.spliced(without(now, with_emptied_captions(now, moved, everything))).data)
     return f"Moved {count(len(moved), 'line')} of {now.path} to {path}"
+
+
+def _warn_of_rules(draft: Draft, now: FileVersion, rules: set[int]) -> None:
+    if texts := [now.entries[at].text for at in sorted(rules) if not now.outline.blocks[at].is_caption]:
+        surest = shorten(plain_text(max(texts, key=obliges)), LONGEST_QUOTED)
+        which = "1 line may be a rule:" if len(texts) == 1 else f"{len(texts):,} lines may be rules, such as"
+        draft.warnings.append(f"{which} “{surest}”. The agent would no longer be given that at the start.")
 
 
 def _move_whole(vault: Vault, draft: Draft, now: FileVersion, at: int, folder: str) -> str:

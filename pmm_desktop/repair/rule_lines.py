@@ -11,6 +11,8 @@ from pmm_desktop.text.rules import announces_rules, is_rule, obliges
 
 #: Instructions are often grouped by a tag on a line of its own, such as `<important_rules>`.
 TAG_LINE = re.compile(r"^[ \t]*<(/?)([A-Za-z][\w-]*)[^<>\n]*>[ \t]*$", re.MULTILINE)
+#: The characters of a rule that a warning quotes.
+LONGEST_QUOTED = 80
 
 
 def rules_in(now: FileVersion, agent: Agent) -> set[int]:

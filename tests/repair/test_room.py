@@ -224,6 +224,14 @@ def test_a_section_goes_to_the_chosen_folder_and_the_index_leads_to_it(pmm, vaul
     assert findings_of(pmm, vault, "unreachable") == []
 
 
+def test_moving_a_whole_section_out_warns_of_its_rules(vault):
+    vault.write({"MEMORY.md": f"## Shed\n\n- It has a red door\n\n## Git\n\n- Run the tests first\n{RULE}"})
+    with loaded(vault) as workspace:
+        facts, rules = (call(workspace, plan, MoveSection(Passage("MEMORY.md", line))).warnings for line in (1, 5))
+    assert not facts
+    assert rules[0].startswith("2 lines may be rules, such as “Never push to main without asking”")
+
+
 def test_a_link_from_outside_the_root_leads_back_into_it(tmp_path):
     assert link_target(tmp_path / "my vault/memory", "a.md", "../../shop/CLAUDE.md") == "../my%20vault/memory/a.md"
 

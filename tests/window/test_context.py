@@ -96,6 +96,14 @@ def test_ways_to_make_room_are_previewed_together_and_undone_together(app, shop,
     assert (shop.text("CLAUDE.md"), memory.text("MEMORY.md")) == (instructions, index)
 
 
+def test_room_in_a_file_that_is_cut_is_not_promised_as_a_saving(app, vault):
+    log = "".join(f"- Batch {number} of the bowls came out of the kiln well\n" for number in range(900))
+    app.open(vault.write({"SOUL.md": "Be kind.\n", "MEMORY.md": f"## Halls\n\n{TABLES}\n## Log\n\n{log}"}))
+    page = app.choose(Place.CONTEXT, "All together").text
+    follow(app, Suggestion, lambda way: "Halls" in way.text)
+    assert ("these make up for" in page.toPlainText(), "these free" in page.toPlainText()) == (True, False)
+
+
 def test_the_cut_is_drawn_and_a_section_moves_out_by_keyboard(app, vault):
     kiln, glaze = ("".join(f"- {name} {n}\n" for n in range(lines)) for name, lines in (("Kiln", 150), ("Glaze", 58)))
     app.open(vault.write({"MEMORY.md": f"## Kiln\n{kiln}## Glaze\n{glaze}"}))

@@ -78,8 +78,12 @@ class ContextPlace(ListPlace):
         match self.list.value:
             case Whole():
                 detail = self._whole_detail(self.budget)
+            case Given() as given if given.source.path and not given.file and self.state.root:
+                call = Call(features.context.of_vault.first_lines, given.source.path)
+                self.ask_for_detail(self.state.root, call, partial(self._file_detail, self.budget, given))
+                return
             case Given() as given:
-                detail = self._file_detail(given)
+                detail = self._file_detail(self.budget, given)
             case Group() as group:
                 note = f"{group.about}. About {tokens_text(group.tokens)} tokens in all."
                 detail = Detail(
@@ -114,7 +118,7 @@ class ContextPlace(ListPlace):
             return "".join(
                 [
                     context_text.last_start_card(budget),
-                    context_text.ways_card(links, ways, self._is_ticked, budget),
+                    context_text.ways_card(links, ways, self._is_ticked, budget, names_files=True),
                     context_text.growth_card(
                         links, self.growth, self.detail.text.viewport().width() - 2 * SIZES.margin
                     ),
@@ -123,7 +127,7 @@ class ContextPlace(ListPlace):
 
         return Detail("Make room", budget.method, self._room_choices(ways or []), page)
 
-    def _file_detail(self, given: Given) -> Detail:
+    def _file_detail(self, budget: Budget, given: Given, first_lines: list[str] | None = None) -> Detail:
         source, file = given.source, given.file
         place = Passage(source.path, file.unloaded.first if file and file.unloaded else 0)
         ways = [way for way in self.room.suggestions if way.path == source.path] if self.room and file else []
@@ -138,11 +142,10 @@ class ContextPlace(ListPlace):
 
         def page(links: Links) -> str:
             if not file:
-                return ""
+                return context_text.beginning_card(first_lines or [])
             past_the_cut = self.room.rules_past_the_cut.get(source.path, []) if self.room else []
-            return context_text.file_page(
-                links, file, context_text.ways_card(links, ways, self._is_ticked) if ways else "", past_the_cut
-            )
+            card = context_text.ways_card(links, ways, self._is_ticked, budget, names_files=False) if ways else ""
+            return context_text.file_page(links, file, card, past_the_cut)
 
         return Detail(given.name, context_text.verdict(given), choices, page)
 

@@ -93,15 +93,17 @@ def _grouped(sources: list[Given], budget: Budget) -> Iterator[Row]:
                 Group(noun, about or (reasons.pop() if len(reasons) == 1 else "With the files beside each"), members)
             )
             rest = [given for given in rest if not is_member(given)]
-    yield from map(_row, [*(given for given in sources if given.source.fault), *rest])
+    never_read = {note.path for note in budget.use.never_read} if budget.use else set[str]()
+    for given in (*(given for given in sources if given.source.fault), *rest):
+        yield _row(given, " · never read" * (given.source.path in never_read))
     for group in groups:
-        unread = len(budget.use.never_read) if budget.use and group.noun == "note" else 0
+        unread = sum(given.source.path in never_read for given in group.members)
         yield _group_row(group, "list", f" · {unread:,} never read" if unread else "")
 
 
-def _row(given: Given) -> Row:
+def _row(given: Given, more: str = "") -> Row:
     source, file = given.source, given.file
-    detail, icon, tone = source.reason, "globe" if source.is_shared else "file-text", "quiet"
+    detail, icon, tone = source.reason + more, "globe" if source.is_shared else "file-text", "quiet"
     if file and file.unloaded:
         detail = f"{count(file.unloaded.last - file.unloaded.first + 1, 'line')} cut · {detail}"
         icon, tone = "scissors", "removed" if file.is_cut else "quiet"

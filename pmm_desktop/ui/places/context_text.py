@@ -29,6 +29,7 @@ _MOST_SECTIONS = 80
 _MOST_MEMBERS = 80
 _GROWTH_HEIGHT = 72
 _LONGEST_RULE = 160
+_LONGEST_LINE = 400
 ABOUT_KEEPING_ONCE = (
     "Your global file is given in every project, so one copy there would do. Teammates aren't given it."
 )
@@ -50,14 +51,19 @@ def verdict(given: Given) -> str:
 
 
 def ways_card(
-    links: Links, ways: list[Suggestion] | None, is_ticked: Callable[[Suggestion], bool], whole: Budget | None = None
+    links: Links,
+    ways: list[Suggestion] | None,
+    is_ticked: Callable[[Suggestion], bool],
+    budget: Budget,
+    *,
+    names_files: bool,
 ) -> str:
-    """The ways to make room, each a link that ticks it. With the `whole` budget, each names its file."""
+    """The ways to make room, each a link that ticks it."""
     title = "Safe ways to make room"
     if not ways:
         none = "None were found. The index, and whatever may be a rule, are never suggested."
         return text_card(title, "", span("quiet", "Looking…" if ways is None else none))
-    names, rows = {given.source.path: given.name for given in whole.sources} if whole else {}, []
+    names, rows = {given.source.path: given.name for given in budget.sources if names_files}, []
     for way in ways:
         box = links.picture(
             icon_picture("square-check", "accent") if is_ticked(way) else icon_picture("square", "quiet")
@@ -68,9 +74,17 @@ def ways_card(
             f'<td class="beside">{links.link(way, span("text", way.text))}{file}</td>'
             f'<td class="beside" width="70" valign="middle" align="right">−{tokens_text(way.saves)}</td></tr>'
         )
-    saves = sum(way.saves for way in ways if is_ticked(way))
-    share = f", {saves / whole.tokens:.0%}" if whole else ""
-    return card(title, f"these free {tokens_text(saves)} tokens{share}" if saves else "", "".join(rows), columns=3)
+    return card(title, _saving_text(list(filter(is_ticked, ways)), budget), "".join(rows), columns=3)
+
+
+def _saving_text(ways: list[Suggestion], budget: Budget) -> str:
+    """In a file that is cut, the room goes to the lines past the cut first, and only the rest lowers the total."""
+    saves, taken_up = sum(way.saves for way in ways), 0
+    for given in (given for given in budget.sources if given.cut_tokens):
+        taken_up += min(given.cut_tokens, sum(way.saves for way in ways if way.path == given.source.path))
+    parts = [f"free {tokens_text(freed)} tokens, {freed / budget.tokens:.0%}"] if (freed := saves - taken_up) else []
+    parts += [f"make up for {tokens_text(taken_up)} that are cut"] if taken_up else []
+    return f"these {', and '.join(parts)}" if parts else ""
 
 
 def growth_card(links: Links, growth: Growth | None, width: int) -> str:
@@ -104,6 +118,11 @@ def file_page(links: Links, file: FileBudget, ways: str, past_the_cut: list[Pass
     rules = [_rule_past_the_cut(links, place) for place in past_the_cut[:_MOST_MEMBERS]]
     cut_off = _table("Possible rules past the cut", "", rules, len(past_the_cut) - len(rules)) if rules else ""
     return gauge + ways + cut_off + _table("By section", "in tokens", rows, len(file.sections) - len(shown))
+
+
+def beginning_card(lines: list[str]) -> str:
+    shown = (span("", shorten(line, _LONGEST_LINE)) for line in lines)
+    return text_card("How it begins", "", *shown) if lines else ""
 
 
 def group_page(links: Links, group: Group, use: VaultUse | None) -> str:
