@@ -66,10 +66,15 @@ def recognise(folder: Folder, among: tuple[type[Agent], ...] = AGENTS) -> type[A
 
 
 def working_in(project: Path) -> list[type[Agent]]:
-    """Return the coding agents that work in a folder, the main one first. If none surely does, return the likeliest."""
+    """Return the coding agents that work in a folder, the main one first.
+
+    One that only may work there counts if this computer has it. If none counts, return the likeliest.
+    """
     fits = {agent: agent.works_in(project) for agent in CODING_AGENTS}
     sure = [agent for agent, fit in fits.items() if fit is Fit.SURE]
-    return sure or [agent for agent, fit in fits.items() if fit][:1]
+    possible = [agent for agent, fit in fits.items() if fit is Fit.POSSIBLE]
+    installed = [agent for agent in possible if (own := agent.own_folder(Path.home())) and own.is_dir()]
+    return [*sure, *installed] or possible[:1]
 
 
 def memories_of(project: Path) -> list[KnownVault]:

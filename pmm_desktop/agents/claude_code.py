@@ -16,6 +16,7 @@ from pmm_desktop.agents.gathering import SourceList, notes_below
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.naming import folder_name
 from pmm_desktop.agents.repositories import checkout_among, folders_from_top, main_checkout
+from pmm_desktop.agents.skills import add_skills
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.front_matter import as_yaml, front_matter_end
@@ -189,7 +190,7 @@ class ClaudeCode(Agent, frozen=True):
             found.add_memory(memory, loads, reason, is_users=memory in of_the_user)
         if not self.is_subagent(root):
             in_project = [folder / ".claude" / "skills" for folder in folders_from_top(project)] if project else []
-            found.add_skills([own / "skills", *reversed(in_project)])
+            add_skills(found, [own / "skills", *reversed(in_project)])
         if project and not Path.home().resolve().is_relative_to(project):
             instructions.add_nested(project)
         elif root == own.resolve():

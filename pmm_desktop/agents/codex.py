@@ -11,6 +11,7 @@ from pmm_desktop.agents.folder import Folder, folder_of, from_environment
 from pmm_desktop.agents.gathering import EVERY_PROJECT, SourceList
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.repositories import folders_from_top
+from pmm_desktop.agents.skills import add_skills
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.entry import Entry
@@ -114,7 +115,7 @@ class Codex(Agent, frozen=True):
             _add_project_files(found, project, config)
         self._add_summaries(found, own, config)
         in_project = [folder / ".agents" / "skills" for folder in _chain(project, config)] if project else []
-        found.add_skills([*in_project, Path.home() / ".agents" / "skills", own / "skills"])
+        add_skills(found, [*in_project, Path.home() / ".agents" / "skills", own / "skills"])
 
     def _add_summaries(self, found: SourceList, own: Path, config: _Config) -> None:
         """Memories are off by default. A summary exists only if they were on, so only an explicit `false` counts."""
@@ -141,7 +142,9 @@ def _add_project_files(found: SourceList, project: Path, config: _Config) -> Non
             _add_one_of(found, folder, names, Loads.START, reason, cap=cap)
             left = max(0, left - file.stat().st_size)
     for folder in dict.fromkeys(file.parent for file in found.named_below(names)):
-        reason = f"When Codex is started in {folder.relative_to(project).as_posix()}/"
+        above = (_first_with_text(at, names) for at in (folder, *folder.parents) if project in at.parents)
+        is_cut = sum(file.stat().st_size for file in above if file) > left
+        reason = f"When Codex is started in {folder.relative_to(project).as_posix()}/{', and then it is cut' * is_cut}"
         _add_one_of(found, folder, names, Loads.ON_DEMAND, reason)
     found.add_place(project, _any_of(names), is_loaded=True)
     found.add_place(project, f".+/(?:{_any_of(names)})")

@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.references import imports_in, ordered_reads
 from pmm_desktop.agents.source import ORDERED, Loads, Place, Source
 from pmm_desktop.text.decoding import display_name
-from pmm_desktop.text.parsing.front_matter import properties, split_front_matter
 from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
 
 #: No agent loads a larger file.
@@ -74,6 +73,8 @@ class SourceList:
             return None
         if status.st_size > MAX_SOURCE_BYTES and loads is Loads.START and not self._own_note(real):
             loads, reason = Loads.NEVER, "It is larger than 4 MB"
+        if real.name != location.name and loads is Loads.START and not details.get("listing"):
+            reason = f"{reason}, as a link to {display_name(real.name)}"
         source = Source(_text(location), loads, reason, self._own_note(real), **details)
         is_readable = real.suffix.lower() == ".md" and self.folder.may_read(real)
         if not source.path and is_readable and not is_measured and self._may_open(location, real, source):
@@ -121,11 +122,17 @@ class SourceList:
 
     def add_imports(self, importer: Source, hops: int) -> None:
         """List the files that a source imports with `@`, and those that they import, up to `hops` deep."""
-        for name, line in imports_in(self.text_of(importer.location)):
+        for written in imports_in(self.text_of(importer.location)):
+            name, line = written.name, written.line
             location = _joined(Path(importer.location).parent, name)
             origin = dict[str, Any](importer=importer.location, import_line=line, is_shared=importer.is_shared)
             if not os.path.isfile(location):
                 self._note_misdirected(name, origin)
+            elif written.correction:
+                fault = f"The punctuation beside @{name} is taken for part of its path, so it never loads."
+                # Code is often named in this way only to point at it.
+                origin |= {"fault": fault, "correction": written.correction} if name.lower().endswith(".md") else {}
+                self.add(location, Loads.NEVER, f"Punctuation touches its import on line {line}", **origin)
             elif not hops:
                 fault = f"@{name} is too many imports away from the first file, so it never loads."
                 self.add(location, Loads.NEVER, "Imported too deep", fault=fault, **origin)
@@ -151,22 +158,6 @@ class SourceList:
                     self._sources[_real(location)] = replace(known, loads=Loads.ON_DEMAND, reason=reason, fault="")
                 else:
                     self.add(location, Loads.ON_DEMAND, reason, importer=source.location, import_line=line)
-
-    def add_skills(self, folders: Iterable[Path], longest: int = 1536) -> None:
-        """List the skills in these folders. The agent is given each one's name and description at the start."""
-        names = set[str]()
-        for location in (skill for folder in folders for skill in sorted(folder.glob("*/SKILL.md"))):
-            front_matter = split_front_matter(self.text_of(location))
-            fields = properties(front_matter) if front_matter else {}
-            if (name := fields.get("name") or location.parent.name) in names:
-                self.add(location, Loads.NEVER, "Another skill has its name", is_measured=True)
-            elif fields.get("disable-model-invocation", "").lower() == "true":
-                self.add(location, Loads.ON_DEMAND, "A skill that only you can call", is_measured=True)
-            else:
-                description = " ".join(filter(None, map(fields.get, ("description", "when_to_use"))))[:longest]
-                reason, listing = "A skill's name and description", f"- {name}: {description}"
-                self.add(location, Loads.START, reason, is_measured=True, listing=listing)
-            names.add(name)
 
     def named_below(self, names: Collection[str]) -> list[Path]:
         """The files with these names in the project's subfolders."""

@@ -12,6 +12,7 @@ from pmm_desktop.agents.agent import CHECKED, Agent, Fit
 from pmm_desktop.agents.folder import Folder, from_environment
 from pmm_desktop.agents.gathering import EVERY_PROJECT, SourceList
 from pmm_desktop.agents.repositories import folders_from_top
+from pmm_desktop.agents.skills import add_skills
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
 
@@ -115,7 +116,8 @@ class Gemini(Agent, frozen=True):
                 add(file, Loads.ON_DEMAND, f"With files in {file.parent.relative_to(project).as_posix()}/")
             found.add_place(project, f".+/(?:{any_name})")
             found.add(project / "GEMINI.md", Loads.NEVER, "context.fileName names another file")
-        found.add_skills([own / "skills", *([project / ".gemini" / "skills"] if project else [])])
+        holders = [*([project / ".agents", project / ".gemini"] if project else []), Path.home() / ".agents", own]
+        add_skills(found, [holder / "skills" for holder in holders], can_be_hidden=False, needs_fields=True)
 
 
 def _file_names(folder: Folder, project: Path | None) -> list[str]:

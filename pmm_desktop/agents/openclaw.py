@@ -15,6 +15,7 @@ from pmm_desktop.agents.journals import Journals
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.naming import STATED_NAME, stated_name
 from pmm_desktop.agents.openclaw_config import CONFIG_FILE, Setup, setup_for, setups, state_folders
+from pmm_desktop.agents.skills import add_skills
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
 from pmm_desktop.text.parsing.entry import Entry
@@ -121,7 +122,7 @@ class OpenClaw(Agent, frozen=True):
             else:
                 found.add(root / path, Loads.START, "Loaded at every start")
         if not self.is_wiki:
-            found.add_skills([root / "skills", root / ".agents" / "skills", state_folders(Path.home())[0] / "skills"])
+            add_skills(found, [root / "skills", root / ".agents" / "skills", state_folders(Path.home())[0] / "skills"])
             found.add(root / "HEARTBEAT.md", Loads.ON_DEMAND, "At each heartbeat")
 
     def is_loaded(self, path: str) -> bool:

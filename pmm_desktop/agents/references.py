@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from pmm_desktop.text.parsing.front_matter import front_matter_end
 
 _NOT_PROSE = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL | re.MULTILINE)
 _BLOCKS = re.compile(r"^ *(```|~~~).*?(?:^ *\1|\Z)|<!--.*?-->", re.DOTALL | re.MULTILINE)
-_IMPORT = re.compile(r"(?<![^\s(*_\[])@((?:\\ |[^\s#])+)")
-#: What may follow a path in a sentence.
-_PUNCTUATION = ".,;:!?)]*_。，；：）"
+#: Matches an `@` and its path, without the punctuation that may follow in a sentence.
+IMPORT = re.compile(r"(?<![^\s(*_\[])@(?P<name>(?:\\ |[^\s#。，；：、）])*[^\s#。，；：、）.,;:!?)\]*_])")
+#: The agent takes one of these for part of the path. Emphasis and links are parsed away before it looks.
+_PUNCTUATION = tuple("。，；：、）.,;:!?)")
 _NOTE = re.compile(r"(?<![\w@./~-])[\w.~/-]*\w\.md\b", re.ASCII)
 _READ = re.compile(
     r"(?i)\b(?:(?:re-?)?read|load|(?:start|begin) with"
@@ -27,12 +30,21 @@ _NOT_AN_ORDER = re.compile(r"(?i)\b(?:not|never|don['’]t|no need|when(?:ever)?
 _ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]) ")
 
 
-def imports_in(text: str) -> Iterator[tuple[str, int]]:
-    """Yield each path that follows an `@` outside code and comments, with its line number."""
+class Import(Struct, frozen=True):
+    name: str
+    line: int
+    #: If punctuation touches the path, so that the agent finds no such file: how it is written, and how it should be.
+    correction: tuple[str, str] | None
+
+
+def imports_in(text: str) -> Iterator[Import]:
+    """Yield each path that follows an `@` outside code and comments."""
     for number, line in enumerate(_blanked(_NOT_PROSE, text).split("\n"), 1):
-        for written in _IMPORT.findall(line) if "@" in line else ():
-            if name := written.replace("\\ ", " ").rstrip(_PUNCTUATION):
-                yield name, number
+        for found in IMPORT.finditer(line) if "@" in line else ():
+            before = "(" if line.endswith("(", 0, found.start()) else ""
+            after = line[found.end()] if line.startswith(_PUNCTUATION, found.end()) else ""
+            correction = f"{before}{found[0]}{after}", f"{before} {found[0]} {after}".strip()
+            yield Import(found["name"].replace("\\ ", " "), number, correction if before or after else None)
 
 
 def ordered_reads(text: str) -> Iterator[tuple[str, int]]:

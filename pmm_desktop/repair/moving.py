@@ -10,6 +10,7 @@ from pmm_desktop.repair.editing import positions_of, with_emptied_captions, with
 from pmm_desktop.repair.indexing import add_to_index, index_above, new_path, pointer_to
 from pmm_desktop.repair.lines import Lines, Splice
 from pmm_desktop.repair.links import moved_lines
+from pmm_desktop.repair.outline import LISTED
 from pmm_desktop.repair.repairs import MoveSection
 from pmm_desktop.repair.rule_lines import LONGEST_QUOTED, rules_in
 from pmm_desktop.repair.version import FileVersion
@@ -23,6 +24,7 @@ from pmm_desktop.vault.vault import Vault
 
 #: The title of a note whose text had no heading, or only its file's title.
 UNTITLED = "Reference"
+_THE_REST = "the rest of this section"
 
 
 def move_section(vault: Vault, draft: Draft, repair: MoveSection) -> str:
@@ -82,7 +84,12 @@ def _move_part(vault: Vault, draft: Draft, now: FileVersion, heading: int | None
     title = UNTITLED if heading is None or heading == now.outline.title else now.entries[heading].headings[-1].title
     path = new_path(vault, draft, title, folder)
     copied = _copy(draft, now, moved, body if heading is None else now.outline.whole(heading), path)
-    lines = [pointer_to(draft.root, title, path, now.path, _topics(now, [at for at in copied if at != heading]))]
+    hint = _topics(now, [at for at in copied if at != heading])
+    # What stays may be part of a list or a table, and must not pass for all of it.
+    is_split = any(
+        at not in moved and now.outline.parents[at] in copied for at in body if now.entries[at].kind in LISTED
+    )
+    lines = [pointer_to(draft.root, title, path, now.path, ": ".join(filter(None, (_THE_REST * is_split, hint))))]
     rest = now.changed_to(now.lines.spliced(without(now, with_emptied_captions(now, moved, body))).data)
     first = body.start + (now.entries[body.start].kind is Kind.FRONT_MATTER)
     gap, below = rest.gap_before(first), rest.entries[first : first + 1]

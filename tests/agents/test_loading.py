@@ -118,7 +118,7 @@ def test_claude_codes_imports_are_loaded_as_soon_as_they_are_saved(pmm, vault):
     files = {"CLAUDE.md": "Not `@docs/no.md`.\n", "docs/git.md": "See @more.md\n", "docs/more.md": "@../CLAUDE.md"}
     vault.write(files | {"docs/no.md": "", ".claude/rules/style.md": "", "CLAUDE.local.md": ""})
     with loaded(vault) as workspace:
-        vault.append("CLAUDE.md", "Follow @docs/git.md.\n")
+        vault.append("CLAUDE.md", "Follow @docs/git.md\n")
         list(workspace.load(saved=[vault.path / "CLAUDE.md"]))
         nodes = nodes_of(json.loads(workspace.graph_json(Scope.FULL)))
     assert [path for path, node in nodes.items() if node["metadata"]["role"] != "loaded"] == ["docs/no.md"]

@@ -99,7 +99,7 @@ def test_auto_memory_can_be_off_or_elsewhere(pmm, listed, user, shop, memory, mo
 
 
 def test_imports_go_four_deep_and_not_into_code(pmm, listed, shop, memory):
-    text = "See @docs/1.md, and @package.json.\n`@docs/code.md` <!-- @docs/code.md --> bo@docs/code.md @my\\ notes.md\n"
+    text = "See @docs/1.md and @package.json\n`@docs/code.md` <!-- @docs/code.md --> bo@docs/code.md @my\\ notes.md\n"
     shop.write({"CLAUDE.md": text, "package.json": "{}" * 200, "docs/code.md": "No.\n", "my notes.md": "@CLAUDE.md\n"})
     shop.write({f"docs/{n}.md": f"@{n + 1}.md\n" for n in range(1, 6)})
     imports = [*(f"docs/{n}.md" for n in range(1, 5)), "package.json", "my notes.md"]
@@ -241,3 +241,34 @@ def test_a_large_projects_cached_names_follow_the_disk_and_go_with_the_index(pmm
     assert listed(shop, "on-demand") == ["code/shop/src/part7/CLAUDE.md"]
     erase_stores(shop.path)
     assert b"otter.py" not in stored_bytes(home)
+
+
+@pytest.mark.parametrize(
+    ("line", "corrected"),
+    [
+        ("See @a.md, then begin", "See @a.md , then begin"),
+        ("Follow @a.md.", "Follow @a.md ."),
+        ("The style (@a.md)", "The style ( @a.md )"),
+        ("参见 @a.md，然后开始", "参见 @a.md ，然后开始"),
+        ("**@a.md**: the style", ""),
+        ("See @a.md#style, then begin", ""),
+    ],
+)
+def test_punctuation_that_touches_an_import_keeps_it_from_loading(pmm, listed, shop, line, corrected):
+    shop.write({"CLAUDE.md": f"{line}\n", "a.md": "Be brief.\n"})
+    assert listed(shop, "never") == ["code/shop/a.md"] * bool(corrected)
+    for finding in findings_of(pmm, shop, "never-loads"):
+        pmm("fix", shop, finding["id"])
+    assert (shop.text("CLAUDE.md"), listed(shop)) == (f"{corrected or line}\n", [SHOP, "code/shop/a.md"])
+
+
+def test_the_imports_of_one_line_are_corrected_together(pmm, shop):
+    shop.write({"CLAUDE.md": "See @a.md, @b.md.\n", "a.md": "Be brief.\n", "b.md": "Be kind.\n"})
+    [finding] = findings_of(pmm, shop, "never-loads")
+    pmm("fix", shop, finding["id"])
+    assert shop.text("CLAUDE.md") == "See @a.md , @b.md .\n"
+
+
+def test_a_skill_with_no_folder_never_loads(listed, shop):
+    shop.write({".claude/skills/deploy.md": "---\nname: deploy\n---\n", ".claude/skills/README.md": "Our skills.\n"})
+    assert listed(shop, "never") == ["code/shop/.claude/skills/deploy.md"]

@@ -146,3 +146,23 @@ def test_pmms_files_follow_those_of_its_host(listed, user, shop):
 @pytest.mark.parametrize("mark", [{"SOUL.md": "Be kind.\n"}, {f"note {n}.md": "A note.\n" for n in range(4)}])
 def test_a_workspace_or_a_folder_of_notes_is_still_read_whole(shop, mark):
     assert mark.keys() <= inspect(shop.write(mark).path).listing.files.keys()
+
+
+def test_claude_code_is_offered_where_there_is_only_agents_md(pmm, listed, user, tool):
+    user.write({".claude/CLAUDE.md": "- Be brief\n"})
+    assert pmm.json("budget", tool)["agents"] == ["codex", "claude-code"]
+    assert listed(tool, "start", "--agent", "claude-code") == [".claude/CLAUDE.md", "tool/AGENTS.md"]
+
+
+def test_a_nested_file_that_codex_would_cut_says_so(pmm, tool):
+    tool.write({"big/AGENTS.md": "x" * 20_000, "big/deep/AGENTS.md": "x" * 20_000})
+    reasons = [source["reason"] for source in pmm.json("budget", tool)["sources"] if "/big/" in source["path"]]
+    assert reasons == ["When Codex is started in big/", "When Codex is started in big/deep/, and then it is cut"]
+
+
+def test_geminis_skills_need_their_fields_and_cannot_be_hidden(listed, user):
+    hidden = "---\nname: sow\ndescription: Sow seeds\ndisable-model-invocation: true\n---\n"
+    files = {"GEMINI.md": "x", "a.py": "", ".agents/skills/sow/SKILL.md": hidden, ".gemini/skills/dig/SKILL.md": "Dig"}
+    garden = Folder(user.path / "garden").write(files)
+    assert listed(garden) == ["garden/GEMINI.md", "garden/.agents/skills/sow/SKILL.md"]
+    assert listed(garden, "never") == ["garden/.gemini/skills/dig/SKILL.md"]

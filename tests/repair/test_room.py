@@ -139,7 +139,7 @@ def test_reference_prose_moves_and_its_rules_stay_under_their_headings(vault, sa
     tree = "### Shed\n\n```\nshed/\n  kiln/\n```\n"
     vault.write({"CLAUDE.md": save(f"## Studio\n\n### Racks\n\n{HEAD}{ROWS}{row}\n{code}\n{tree}\n{RULES}")})
     assert made_room(vault, "CLAUDE.md") == ["Move “Studio” to a note, except its rules"]
-    pointer = "- [Studio](.agents/reference/studio.md) — Racks, Shed\n"
+    pointer = "- [Studio](.agents/reference/studio.md) — the rest of this section: Racks, Shed\n"
     assert vault.data("CLAUDE.md") == save(f"## Studio\n\n{pointer}\n### Racks\n\n{HEAD}{row}\n{code}\n{RULES}")
     assert vault.data(".agents/reference/studio.md") == save(f"## Studio\n\n### Racks\n\n{HEAD}{ROWS}\n{tree}")
 
@@ -227,9 +227,9 @@ def test_a_section_goes_to_the_chosen_folder_and_the_index_leads_to_it(pmm, vaul
 def test_moving_a_whole_section_out_warns_of_its_rules(vault):
     vault.write({"MEMORY.md": f"## Shed\n\n- It has a red door\n\n## Git\n\n- Run the tests first\n{RULE}"})
     with loaded(vault) as workspace:
-        facts, rules = (call(workspace, plan, MoveSection(Passage("MEMORY.md", line))).warnings for line in (1, 5))
+        facts, rules = (call(workspace, plan, MoveSection(Passage("MEMORY.md", line))).warning for line in (1, 5))
     assert not facts
-    assert rules[0].startswith("2 lines may be rules, such as “Never push to main without asking”")
+    assert rules.startswith("2 lines may be rules, such as “Never push to main without asking”")
 
 
 def test_a_link_from_outside_the_root_leads_back_into_it(tmp_path):
@@ -268,3 +268,9 @@ def test_a_rule_moves_out_of_a_cut_in_the_middle(sample):
             workspace.plan(MoveAboveCut(Passage("MEMORY.md", 902)))
         workspace.apply(workspace.plan(MoveAboveCut(rule)))
     assert vault.text("MEMORY.md") == f"{RULE}{pots}{pots}- Never sell seconds\n"
+
+
+def test_no_prose_is_taken_from_a_guide_for_people(vault):
+    text = f"{RULES}\n## Shelves\n\n{HEAD}{ROWS}"
+    vault.write({"CONTRIBUTING.md": text, "CLAUDE.md": text})
+    assert (len(suggested(vault, "CLAUDE.md")), suggested(vault, "CONTRIBUTING.md")) == (1, [])

@@ -53,4 +53,5 @@ def test_a_rule_is_told_from_a_fact(text):
 
 def test_a_heading_or_a_lead_in_can_announce_rules():
     assert all(map(announces_rules, ["## Code style", "Never:", "**Do**", "critical_instructions", "### 注释规范"]))
+    assert all(map(announces_rules, ["## Before editing", "## 工作协议", "## Commands"]))
     assert not any(map(announces_rules, ["## Architecture", "The shed holds:", "## Test"]))

@@ -19,8 +19,8 @@ from pmm_desktop.vault.vault import Vault
     needs=(Stage.FILES,),
 )
 def never_loads(vault: Vault) -> Found:
-    """An import with the wrong path or too many imports deep, a rule whose `paths` fit no file, and a subagent's notes
-    with no index
+    """An import with the wrong path, with punctuation touching it or too many imports deep, a rule whose `paths` fit no
+    file, and a subagent's notes with no index
     """
     for agent in vault.layout.agents:
         for source in (source for source in agent.sources if source.fault):
@@ -30,9 +30,9 @@ def never_loads(vault: Vault) -> Found:
                 yield Finding(
                     place,
                     source.fault,
-                    key=f"{source.importer} {source.fault}" if not source.globs else f"{place.file} {source.fault}",
+                    key=_key(source, place),
                     related=related,
-                    fixes=_fixes(source, place),
+                    fixes=_fixes(agent, source, place),
                     headline=f"{name} never loads",
                 )
 
@@ -46,7 +46,16 @@ def _place_of(vault: Vault, agent: Agent, source: Source) -> Passage | None:
     return Passage(source.path, 1) if source.path in vault.documents else None
 
 
-def _fixes(source: Source, place: Passage) -> tuple[Fix, ...]:
-    if source.correction and source.correction[0] in place.text:
-        return (Fix("Correct the path", Edit(place, place.text.replace(*source.correction, 1))),)
-    return ()
+def _key(source: Source, place: Passage) -> str:
+    """The imports of one line are one finding, since one edit corrects them. So are the notes of one subagent."""
+    if source.correction:
+        return f"{place.file} {place.text}"
+    return f"{place.file if source.globs else source.importer} {source.fault}"
+
+
+def _fixes(agent: Agent, source: Source, place: Passage) -> tuple[Fix, ...]:
+    text = place.text
+    for other in agent.sources if source.correction else ():
+        if other.correction and (other.importer, other.import_line) == (source.importer, source.import_line):
+            text = text.replace(*other.correction, 1)
+    return (Fix("Correct the path", Edit(place, text)),) if text != place.text else ()

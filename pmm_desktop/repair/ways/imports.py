@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pmm_desktop.agents.references import IMPORT
 from pmm_desktop.agents.source import Source
 from pmm_desktop.repair.repairs import Edit
 from pmm_desktop.repair.ways.loaded import LoadedFile, Way
@@ -14,7 +15,7 @@ from pmm_desktop.text.phrasing import first_and_others
 from pmm_desktop.text.rules import announces_rules
 
 #: Code is matched too, so that an `@` in it is passed over.
-_IMPORT = re.compile(rf"{CODE_SPAN.pattern}|(?<![^\s(])@(?P<name>(?:\\ |\S)+?)(?=[.,;:!?)]*(?:\s|$))")
+_IMPORT = re.compile(f"{CODE_SPAN.pattern}|{IMPORT.pattern}")
 #: Files that may hold rules in prose. Other files are data or code.
 _PROSE = ("", ".txt", ".rst", ".adoc", ".org", ".mdc", ".mdx", ".markdown")
 

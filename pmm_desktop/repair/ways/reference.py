@@ -1,5 +1,6 @@
 """Reference prose, such as tables, listings and changelogs. It moves to a note, and the rules around it stay."""
 
+import re
 from collections.abc import Iterator
 
 from pmm_desktop.repair.outline import TOP, is_step
@@ -14,13 +15,15 @@ _WORTH_MOVING = 120
 #: For each file, the largest are suggested. A longer list would not be read.
 _MOST_SUGGESTIONS = 12
 _LONGEST_TITLE = 50
+#: An agent may be given one of these by an import or a link, and people still need all of it.
+_FOR_PEOPLE = re.compile(r"(?i)readme|contributing|changelog|security|code.of.conduct")
 
 #: The positions of entries that move together or not at all.
 _Unit = range
 
 
 def reference_prose(files: list[LoadedFile]) -> Iterator[Way]:
-    for file in (file for file in files if file.now.dialect is Dialect.NOTE):
+    for file in (file for file in files if file.now.dialect is Dialect.NOTE and not _FOR_PEOPLE.match(file.name)):
         half = file.tokens(range(len(file.now.entries))) // 2
         parts = sorted(_parts(file, TOP, half), key=lambda part: -file.tokens(part[1]))
         for heading, positions in parts[:_MOST_SUGGESTIONS]:

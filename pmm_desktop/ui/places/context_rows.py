@@ -80,7 +80,7 @@ def _at_the_start(sources: list[Given]) -> Iterator[Row]:
 def _grouped(sources: list[Given], budget: Budget) -> Iterator[Row]:
     kinds: dict[tuple[str, str], Callable[[Given], object]] = {
         ("rule", "With the files that each names"): lambda given: given.source.globs,
-        ("skill", "Only when you call one"): lambda given: given.name.endswith("SKILL.md"),
+        ("skill", ""): lambda given: "skills/" in given.name,
         ("note", ""): lambda given: given.is_note,
         ("nested file", ""): lambda given: "/" in given.name and not given.source.is_shared,
     }
