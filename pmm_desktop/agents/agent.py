@@ -281,6 +281,11 @@ class Agent(Struct, frozen=True, dict=True):
         """Return the folder that the agent works in when it uses the vault at `root`. None if unknown or not fixed."""
         return root
 
+    @property
+    def runner(self) -> "Agent":
+        """The agent whose program and model are run. That is this one, unless it is a plug-in of another."""
+        return self
+
     def project_folder(self, root: Path) -> Path | None:
         """Return the folder whose instruction files the agent is given."""
         return self.work_folder(root)

@@ -122,6 +122,10 @@ class Pmm(Agent, frozen=True):
         """
         return None
 
+    @property
+    def runner(self) -> Agent:
+        return self.host
+
     def project_folder(self, root: Path) -> Path | None:
         return root
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pmm_desktop.agents.agent import Agent
-from pmm_desktop.agents.pmm import Pmm
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.context.budget import Difference, Given, LastStart
 from pmm_desktop.vault.vault import Vault
@@ -17,7 +16,7 @@ def last_start_of(vault: Vault, agent: Agent, sources: list[Given]) -> LastStart
         return None
     from pmm_desktop.agents.recorded_start import last_start  # Other vaults open sooner without the readers.
 
-    host = agent.host if isinstance(agent, Pmm) else agent
+    host = agent.runner
     folders = vault.transcripts.folders if agent is vault.layout.agent else host.transcript_folders(vault.root)
     if not (start := last_start(host.id, folders, vault.layout.project)):
         return None

@@ -15,7 +15,7 @@ from pmm_desktop.text.token_count import estimate_tokens
 
 
 def tokens_of(agent: Agent, text: str) -> int:
-    return round(estimate_tokens(text) * agent.token_ratio)
+    return round(estimate_tokens(text) * agent.runner.token_ratio)
 
 
 def given_texts(agent: Agent, texts: Mapping[str, str]) -> dict[str, str]:

@@ -43,7 +43,7 @@ def budget(vault: Vault, agent_id: str = "") -> Budget:
         agent=agent.id,
         agents={other.id: other.name for other in agents_at_work(vault)},
         project=vault.layout.project,
-        method=agent.token_method,
+        method=agent.runner.token_method,
         last_start=last_start_of(vault, agent, given),
     )
 
@@ -80,7 +80,7 @@ def _with_costs(
         else:
             whole = _tokens_in(vault, note) if note else source.tokens
             most = tokens_in_bytes(source.cap.size) if source.cap and is_at_start else whole
-            tokens = round(min(whole, most) * agent.token_ratio)
+            tokens = round(min(whole, most) * agent.runner.token_ratio)
         depths[source.location] = depths.get(source.importer, -1) + 1 if is_at_start else 0
         is_note = source.reason == WHEN_OPENED or bool(source.path and source.path not in agent.source_at)
         file = files.get(source.path) if is_at_start else None

@@ -8,10 +8,10 @@ from pmm_desktop import agents
 from pmm_desktop.agents.agent import Agent, is_outside
 from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.gathering import SourceList, folder_text
-from pmm_desktop.agents.pmm import Pmm
 from pmm_desktop.agents.source import Place, Source
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.projects import main_vault
+from pmm_desktop.storage.folders import demo_folder
 from pmm_desktop.storage.preferences import Preferences
 
 
@@ -19,7 +19,7 @@ def with_sources(layout: Layout, folder: Folder, preferences: Preferences) -> La
     """Return `layout` with the sources of its agent, and with the other agents that work in its project."""
     project, agent = layout.project, layout.agent
     main = main_vault(project) if project else layout.root
-    present = {type(agent), type(agent.host) if isinstance(agent, Pmm) else None}
+    present = {type(agent), type(agent.runner)}
     is_shared = project and agent.admits_others and not agent.is_subagent(layout.root)
     kinds = [kind for kind in agents.working_in(project) if kind not in present] if project and is_shared else []
     guests = [replace(agents.set_up(kind, Folder(layout.root), preferences), folders=()) for kind in kinds]
@@ -28,7 +28,7 @@ def with_sources(layout: Layout, folder: Folder, preferences: Preferences) -> La
 
 
 def _gathered(agent: Agent, layout: Layout, folder: Folder, main: Path, *, is_guest: bool) -> Agent:
-    host = agent.host if isinstance(agent, Pmm) else agent
+    host = agent.runner
     own, shared_vault = host.own_folder(Path.home()), host.global_vault(Path.home())
     found = SourceList(folder, layout.project, own, is_guest=is_guest)
     agent.gather(found)
@@ -54,4 +54,8 @@ def _gathered(agent: Agent, layout: Layout, folder: Folder, main: Path, *, is_gu
         return inside if inside != folder and layout.covers(f"{inside}note.md") else folder
 
     found.reference_folders = as_vault_path(found.reference_folders[0]), as_vault_path(found.reference_folders[1])
-    return agent.with_sources(tuple(map(kept_source, found.sources)), tuple(map(kept_place, found.places)), found)
+    sources, places = found.sources, found.places
+    if layout.root == demo_folder():  # Whatever the user tries in the demo must not reach their own files.
+        sources = [source for source in sources if Path(source.location).is_relative_to(layout.root)]
+        places = [place for place in places if Path(place.folder).is_relative_to(layout.root)]
+    return agent.with_sources(tuple(map(kept_source, sources)), tuple(map(kept_place, places)), found)

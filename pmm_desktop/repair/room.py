@@ -30,7 +30,7 @@ def room(vault: Vault, agent_id: str = "") -> Room:
     vault.need(Stage.FILES)
     agent = agent_with_id(vault, agent_id)
     start = [source for source in agent.sources if source.loads is Loads.START]
-    ways = [replace(way, saves=round(way.saves * agent.token_ratio)) for way in ways_to_make_room(vault, start)]
+    ways = [replace(way, saves=round(way.saves * agent.runner.token_ratio)) for way in ways_to_make_room(vault, start)]
     paths = [source.path for source in start if source.path in vault.documents and not source.listing]
     return Room(
         ways,

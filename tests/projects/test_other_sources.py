@@ -5,6 +5,7 @@ import json
 import pytest
 
 from pmm_desktop.files.inspection import inspect
+from pmm_desktop.storage.folders import demo_folder
 from tests.support import PMM, Folder, findings_of
 
 
@@ -166,3 +167,15 @@ def test_geminis_skills_need_their_fields_and_cannot_be_hidden(listed, user):
     garden = Folder(user.path / "garden").write(files)
     assert listed(garden) == ["garden/GEMINI.md", "garden/.agents/skills/sow/SKILL.md"]
     assert listed(garden, "never") == ["garden/.gemini/skills/dig/SKILL.md"]
+
+
+def test_pmms_tokens_are_those_of_its_host(pmm, shop):
+    alone = pmm.json("budget", shop.write({"CLAUDE.md": "- Never deploy on a Friday\n" * 40}))["sources"][0]
+    budget = pmm.json("budget", Folder(shop.path.with_name("kiln")).write(PMM | {"CLAUDE.md": shop.text("CLAUDE.md")}))
+    assert (budget["agent"], budget["sources"][0]["tokens"]) == ("pmm", alone["tokens"])
+
+
+def test_the_demo_is_given_none_of_the_users_files(user):
+    user.write({".claude/CLAUDE.md": "- Be brief\n"})
+    sources = inspect(Folder(demo_folder()).write(PMM | {"CLAUDE.md": "- Be kind\n"}).path).layout.agent.sources
+    assert [one.location for one in sources if "CLAUDE" in one.location] == [str(demo_folder() / "CLAUDE.md")]
