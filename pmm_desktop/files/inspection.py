@@ -25,7 +25,7 @@ from pmm_desktop.files.scan import Listing, add_file, read_bytes, scan, walk
 from pmm_desktop.files.sources import with_sources
 from pmm_desktop.problems import PmmError, Problem
 from pmm_desktop.storage.absence import is_deleted
-from pmm_desktop.storage.index import project_names_file
+from pmm_desktop.storage.folders import project_names_file
 from pmm_desktop.storage.preferences import Preferences, load_preferences
 from pmm_desktop.storage.vaults import VaultRecord, is_unmounted
 from pmm_desktop.text.decoding import readable, to_text

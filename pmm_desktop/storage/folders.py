@@ -7,6 +7,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 import platformdirs
 
 _APP = "pmm-desktop"
+PROJECT_NAMES = "project-names"
 #: The environment variables that move the app's folders.
 FOLDER_VARIABLES = ("PMM_DESKTOP_HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME")
 
@@ -34,6 +35,11 @@ def own_folders() -> list[Path]:
 
 def indexes_folder() -> Path:
     return cache_folder() / "vaults"
+
+
+def project_names_file(vault_id: str) -> Path | None:
+    """The cache of the file names in a vault's project. It holds under any rules, and is erased with the index."""
+    return indexes_folder() / vault_id / PROJECT_NAMES if vault_id else None
 
 
 def snapshots_folder() -> Path:

@@ -18,12 +18,11 @@ from msgspec.msgpack import Decoder
 
 from pmm_desktop.problems import PmmError, Problem
 from pmm_desktop.storage.atomic import locked
-from pmm_desktop.storage.folders import indexes_folder, make_private
+from pmm_desktop.storage.folders import PROJECT_NAMES, indexes_folder, make_private
 
 T = TypeVar("T")
 #: Part of every index's file name. Raise it when a stored shape changes, or the same text would give another value.
 INDEX_VERSION = 14
-_PROJECT_NAMES = "project-names"
 _TIMEOUT_SECONDS = 30
 _CHECKSUM_BYTES = 4
 #: The SQLite errors that mean that the file is damaged. SQLITE_ERROR is raised for a table with unexpected columns.
@@ -178,7 +177,7 @@ class Index:
     def _delete(self, *, all_but: str) -> None:
         # Delete the write-ahead log first. If a kill left it behind, SQLite would apply it to the next database.
         for file in sorted(make_private(self._folder).iterdir(), reverse=True):
-            if not (all_but and file.name.startswith((all_but, _PROJECT_NAMES))):
+            if not (all_but and file.name.startswith((all_but, PROJECT_NAMES))):
                 file.unlink(missing_ok=True)
 
 
@@ -196,11 +195,6 @@ class CacheTable(Generic[T]):
     def put(self, key: str, value: T) -> None:
         with self._index.writing():
             self._index.write("replace into cached values (?, ?, ?)", [(self._name, key, pack(value))])
-
-
-def project_names_file(vault_id: str) -> Path | None:
-    """The cache of the file names in a vault's project. It holds under any rules, and is erased with the index."""
-    return indexes_folder() / vault_id / _PROJECT_NAMES if vault_id else None
 
 
 def erase_index(vault_id: str) -> None:
