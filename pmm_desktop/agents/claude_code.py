@@ -15,7 +15,7 @@ from pmm_desktop.agents.folder import Folder, folder_of, folders_down_to
 from pmm_desktop.agents.gathering import SourceList, notes_below
 from pmm_desktop.agents.limits import Cap
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.agents.repositories import checkout_among, folders_from_top, main_checkout
+from pmm_desktop.agents.repositories import folders_from_top, main_checkout, top_of
 from pmm_desktop.agents.skills import add_skills
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.storage.preferences import LoadProfile
@@ -283,7 +283,7 @@ def _usual_place(project: Path) -> Path:
 
 def _usual_places(project: Path) -> tuple[Path, Path]:
     """The memory folders that go by a folder's own path, and by that of its repository."""
-    checkout = checkout_among([project, *project.parents])
+    checkout = top_of(project)
     return _usual_place(project), _usual_place(main_checkout(checkout) if checkout else project)
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from pmm_desktop.agents.folder import Folder
 from pmm_desktop.agents.references import imports_in, ordered_reads
-from pmm_desktop.agents.source import ORDERED, Loads, Place, Source
+from pmm_desktop.agents.source import Loads, Place, Source
 from pmm_desktop.text.decoding import display_name
 from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
 
@@ -124,7 +124,7 @@ class SourceList:
         """List the files that a source imports with `@`, and those that they import, up to `hops` deep."""
         for written in imports_in(self.text_of(importer.location)):
             name, line = written.name, written.line
-            location = _joined(Path(importer.location).parent, name)
+            location = location_of(Path(importer.location).parent, name)
             origin = dict[str, Any](importer=importer.location, import_line=line, is_shared=importer.is_shared)
             if not os.path.isfile(location):
                 self._note_misdirected(name, origin)
@@ -149,15 +149,18 @@ class SourceList:
                 continue
             holder = Path(source.location)
             for name, line in ordered_reads(self.text_of(source.location)):
-                location = next(filter(os.path.isfile, (_joined(at, name) for at in (holder.parent, base))), None)
+                location = next(filter(os.path.isfile, (location_of(at, name) for at in (holder.parent, base))), None)
                 known = self._sources.get(_real(location)) if location else None
                 if not location or (known and (known.loads is Loads.START or known.is_ordered)):
                     continue
-                reason = f"{ORDERED}, as {holder.name} asks on line {line}"
+                reason = f"Read at each start, as {holder.name} asks on line {line}"
                 if known:
-                    self._sources[_real(location)] = replace(known, loads=Loads.ON_DEMAND, reason=reason, fault="")
+                    ordered = replace(known, loads=Loads.ON_DEMAND, reason=reason, fault="", is_ordered=True)
+                    self._sources[_real(location)] = ordered
                 else:
-                    self.add(location, Loads.ON_DEMAND, reason, importer=source.location, import_line=line)
+                    self.add(
+                        location, Loads.ON_DEMAND, reason, importer=source.location, import_line=line, is_ordered=True
+                    )
 
     def named_below(self, names: Collection[str]) -> list[Path]:
         """The files with these names in the project's subfolders."""
@@ -205,7 +208,7 @@ class SourceList:
         importer = Path(origin["importer"])
         top = self.own if origin["is_shared"] else self.project
         for folder in (above for above in importer.parent.parents if top and above.is_relative_to(top)):
-            meant = _joined(folder, name)
+            meant = location_of(folder, name)
             right = Path(os.path.relpath(meant, importer.parent)).as_posix()
             fault = f"@{name} is looked for beside {importer.name}, so it never loads. Write @{right}."
             correction = f"@{name}", f"@{right}"
@@ -235,7 +238,8 @@ def folder_text(folder: Path) -> str:
     return f"{_text(_real(folder)).rstrip('/')}/"
 
 
-def _joined(folder: Path, name: str) -> Path:
+def location_of(folder: Path, name: str) -> Path:
+    """Return the file that a path in an instruction file in `folder` names."""
     return Path(os.path.normpath(folder / os.path.expanduser(name.replace("\0", ""))))
 
 

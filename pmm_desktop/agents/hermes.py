@@ -119,8 +119,8 @@ class Hermes(Agent, frozen=True):
         most = (found.folder.config(own / "config.yaml", _Config) or _Config()).context_file_max_chars
         cap = Cap(most or _USUAL_CHARACTERS, 70, 20, f"{most or _USUAL_CHARACTERS:,} characters of this file")
         is_in_place = bool(project) or (root / self.folders[0]).name == "memories"
-        for folder in (own,) if is_in_place else (root,):
-            found.add(folder / "SOUL.md", Loads.START, "Its persona", cap=cap, is_shared=bool(project))
+        soul_folder = own if is_in_place else root
+        found.add(soul_folder / "SOUL.md", Loads.START, "Its persona", cap=cap, is_shared=bool(project))
         if project:
             for name in _FILES:
                 found.add(own / "memories" / name, Loads.START, "Its memory", is_measured=True, is_shared=True)
@@ -130,7 +130,7 @@ class Hermes(Agent, frozen=True):
                 found.add(other, Loads.NEVER, f"{files[0].name} takes its place")
         else:
             super().gather(found)
-            found.add_place(own if is_in_place else root, r"SOUL\.md", is_loaded=True)
+            found.add_place(soul_folder, r"SOUL\.md", is_loaded=True)
 
 
 def _own_files(project: Path) -> list[Path]:

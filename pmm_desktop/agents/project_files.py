@@ -1,7 +1,6 @@
 """List the names in a code project's folders. No file is opened."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -15,6 +14,7 @@ from msgspec import Struct
 from pmm_desktop.agents.globs import any_fits, expanded, fixed_folder, fixed_parts
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.atomic import write_atomically
+from pmm_desktop.storage.file_times import is_settled
 from pmm_desktop.storage.folders import make_private
 from pmm_desktop.storage.links import is_link
 
@@ -24,8 +24,6 @@ _NEVER_LISTED = frozenset({".git", "node_modules", "venv", "site-packages", "__p
 _MAX_FOLDERS = 20_000
 #: Listing fewer folders than this is quicker than writing the cache.
 _WORTH_CACHING = 300
-#: A folder that changed this lately can change again and keep its modification time.
-_COARSEST_CLOCK_NS = 2 * 10**9
 
 
 class _Children(Struct, frozen=True, gc=False, array_like=True):
@@ -112,8 +110,7 @@ class ProjectFiles:
         except (OSError, ValueError):
             return _Children()
         self._newly_listed += 1
-        is_settled = abs(time.time_ns() - changed) > _COARSEST_CLOCK_NS
-        return _Children(changed if is_settled else 0, "/".join(["", *files, ""]), tuple(sorted(folders)))
+        return _Children(changed if is_settled(changed) else 0, "/".join(["", *files, ""]), tuple(sorted(folders)))
 
     @cached_property
     def _cached(self) -> dict[str, _Children]:

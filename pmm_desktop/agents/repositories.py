@@ -10,6 +10,11 @@ def checkout_among(folders: Iterable[Path]) -> Path | None:
     return next((folder for folder in folders if (folder / ".git").exists()), None)
 
 
+def top_of(folder: Path) -> Path | None:
+    """Return the top folder of the git repository that contains `folder`, or None."""
+    return checkout_among((folder, *folder.parents))
+
+
 def folders_from_top(folder: Path, marks: Sequence[str] = (".git",)) -> list[Path]:
     """Return the folders from the nearest one that has any of `marks` down to `folder`, or else `folder` alone."""
     upwards = [folder, *folder.parents]
@@ -30,7 +35,7 @@ def main_checkout(checkout: Path) -> Path:
 
 def is_sparse(folder: Path) -> bool:
     """Whether a folder lies in a checkout that has only some of the repository's files."""
-    if not (checkout := checkout_among([folder, *folder.parents])):
+    if not (checkout := top_of(folder)):
         return False
     with suppress(OSError, ValueError):
         records = checkout / ".git" if (checkout / ".git").is_dir() else _path_in(checkout / ".git")

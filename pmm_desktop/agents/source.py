@@ -38,7 +38,7 @@ class Source(Struct, frozen=True):
     listing: str = ""
     #: A sentence for the Inbox, if the file is surely meant to load and never does.
     fault: str = ""
-    #: For an import with the wrong path: how it is written, and how it should be.
+    #: For an import that is miswritten: how it is written, and how it should be.
     correction: tuple[str, str] | None = None
     #: The limit on this file, if it is not one of those in the agent's load profile.
     cap: Cap | None = None
@@ -50,15 +50,8 @@ class Source(Struct, frozen=True):
     can_be_added: bool = False
     #: The root of the vault that records and reports the file, if that is not this vault.
     keeper: str = ""
-
-    @property
-    def is_ordered(self) -> bool:
-        """Whether the agent is not given the file, but a loaded file tells it to read this one at each start."""
-        return self.reason.startswith(ORDERED)
-
-
-#: How the reason of such a file begins.
-ORDERED = "Read at each start"
+    #: Whether the agent is not given the file, but a loaded file tells it to read this one at each start.
+    is_ordered: bool = False
 
 
 class Place(Struct, frozen=True):

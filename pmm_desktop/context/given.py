@@ -8,9 +8,10 @@ from pmm_desktop.agents.agent import REMEMBERED, Agent, Role, is_outside
 from pmm_desktop.agents.gathering import WHEN_OPENED
 from pmm_desktop.agents.limits import Allowance, Unloaded
 from pmm_desktop.agents.source import Loads, Source
+from pmm_desktop.files.documents import Document
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.text.decoding import display_name
-from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.cache import cached, cached_per_note
 from pmm_desktop.vault.vault import Vault
 
 
@@ -38,7 +39,7 @@ def loading_of(vault: Vault, path: str, line: int = 0) -> Loads | None:
     source = source_at(vault, path)
     cut = unloaded_lines(vault).get(path)
     if source and source.loads is Loads.START and line and not source.listing:
-        is_counted = line in _counted_lines(vault, path)
+        is_counted = line in _counted_lines(vault, vault.documents[path])
         return Loads.START if is_counted and not (cut and cut.first <= line <= cut.last) else Loads.NEVER
     return (Loads.ON_DEMAND if source.listing else source.loads) if source else None
 
@@ -48,9 +49,8 @@ def reason_for(vault: Vault, source: Source, line: int) -> str:
     if source.listing:
         return "When the agent uses the skill"
     if loading_of(vault, source.path, line) is not source.loads:
-        return (
-            "Past the cut" if line in _counted_lines(vault, source.path) else "Comments and front matter are left out"
-        )
+        is_counted = line in _counted_lines(vault, vault.documents[source.path])
+        return "Past the cut" if is_counted else "Comments and front matter are left out"
     for agent in agents_at_work(vault) if source.loads is not Loads.START else ():
         if (other := agent.source_at.get(source.path)) and other.loads is Loads.START:
             return f"{source.reason}, but {agent.name} is given it"
@@ -58,13 +58,12 @@ def reason_for(vault: Vault, source: Source, line: int) -> str:
 
 
 def source_at(vault: Vault, path: str) -> Source | None:
-    """The source for one of today's notes: as the first agent that is given it has it, or else as the first agent."""
+    """The source for one of today's notes, from the first agent that lists it. Any other note is read on demand."""
     working = [agent for agent in agents_at_work(vault) if agent.sources or not agent.is_note_app]
     if path not in vault.documents or not working:
         return None
-    if source := next(filter(None, (agent.source_at.get(path) for agent in working)), None):
-        return source
-    return _as_source(vault, path, working[0])
+    listed = (agent.source_at[path] for agent in working if path in agent.source_at)
+    return next(listed, None) or _as_source(vault, path, working[0])
 
 
 @cached(Stage.FILES)
@@ -77,9 +76,11 @@ def allowances(vault: Vault) -> dict[str, Allowance]:
     return vault.layout.allowances(vault.documents, vault.text_of)
 
 
-def _counted_lines(vault: Vault, path: str) -> dict[int, str]:
-    agent = next((agent for agent in agents_at_work(vault) if path in agent.source_at), vault.layout.agent)
-    return agent.counted_lines(vault.text_of(path))
+@cached_per_note
+def _counted_lines(vault: Vault, note: Document) -> frozenset[int]:
+    """The numbers of the lines that the agent doesn't strip from a file, as it may comments."""
+    agent = next((agent for agent in agents_at_work(vault) if note.path in agent.source_at), vault.layout.agent)
+    return frozenset(agent.counted_lines(vault.text_of(note.path)))
 
 
 def _other_notes(vault: Vault, agent: Agent) -> Iterator[Source]:

@@ -21,7 +21,7 @@ from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.token_count import estimate_tokens, tokens_in_bytes
 from pmm_desktop.vault.cache import cached, cached_per_note
-from pmm_desktop.vault.links import link_resolver
+from pmm_desktop.vault.links import todays_resolver
 from pmm_desktop.vault.vault import Vault
 
 _FIRST_LINES = 12
@@ -155,4 +155,4 @@ def use_counter(vault: Vault) -> UseCounter | None:
 def vault_use(vault: Vault) -> VaultUse | None:
     """Return the notes that the agent reads most, and those it never reads. None if no transcript uses the vault."""
     counter = use_counter(vault)
-    return counter.of_vault(link_resolver(vault, None)) if counter else None
+    return counter.of_vault(todays_resolver(vault)) if counter else None

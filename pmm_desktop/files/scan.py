@@ -3,7 +3,6 @@
 import errno
 import os
 import stat
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,14 +10,13 @@ from msgspec import Struct
 
 from pmm_desktop.files.layout import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILES, Layout
 from pmm_desktop.problems import PmmError, Problem
+from pmm_desktop.storage.file_times import is_settled
 from pmm_desktop.storage.links import is_link
 from pmm_desktop.text.decoding import display_name
 
 #: Windows has no such flag.
 _NO_FOLLOWING = getattr(os, "O_NOFOLLOW", 0)
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-#: File systems keep time as coarsely as this, so a file this fresh can change again and keep its stamp.
-_COARSEST_CLOCK_NS = 2 * 10**9
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 
 
@@ -33,7 +31,7 @@ class Stamp(Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_settled(self) -> bool:
         """Whether the file was modified long enough ago that another write is sure to change its timestamp."""
-        return abs(time.time_ns() - self.modified_ns) > _COARSEST_CLOCK_NS
+        return is_settled(self.modified_ns)
 
 
 class FolderIdentity(Struct, frozen=True):

@@ -124,11 +124,8 @@ def _without_transcripts(vault: Vault, view: AnyView, make: Callable[[Vault], En
     """
     vault.need_wanted_history()
     if not vault.transcripts.kept.accesses:
-        return (
-            Encoded(relative_paths(vault).in_text(make(vault).decode()).encode())
-            if vault.layout.outside
-            else make(vault)
-        )
+        made = make(vault)
+        return Encoded(relative_paths(vault).in_text(made.decode()).encode()) if vault.layout.outside else made
     mask = mask_for(vault)  # A transcript may have the only label of a key.
     with closing(vault.loader.another(TranscriptChoice(are_used=False))) as loader:
         loader.given_mask = mask

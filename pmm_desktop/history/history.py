@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import is_outside
+from pmm_desktop.agents.repositories import top_of
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.commits import CommitReader
@@ -15,7 +16,7 @@ from pmm_desktop.history.deltas import DeltaStore
 from pmm_desktop.history.joined_line import JoinedLine
 from pmm_desktop.history.line import LineReader
 from pmm_desktop.history.presence import NOW
-from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository, top_of
+from pmm_desktop.history.repository import MissingObjectError, Repository, find_repository
 from pmm_desktop.history.revision import WORKTREE, FileChange, MayRead, Revision, revision_of
 from pmm_desktop.history.revision_log import Checkpoint, LogSource, RevisionLog
 from pmm_desktop.history.sessions.model import Access, KeptSessions

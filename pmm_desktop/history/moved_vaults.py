@@ -47,11 +47,7 @@ def _share_in_common(store: SnapshotStore, listing: Listing) -> float:
     with suppress(PmmError, MissingObjectError, OSError):
         if repository := store.open():
             with closing(repository):
-                theirs = {
-                    path: blob
-                    for path, blob in repository.files(repository.head()).items()
-                    if blob != _EMPTY and not is_outside(path)
-                }
+                theirs = {path: blob for path, blob in repository.latest_notes().items() if blob != _EMPTY}
             same = sum(blob_id(read_bytes(ours[path].location)) == theirs[path] for path in ours.keys() & theirs.keys())
             return same / max(len(ours), len(theirs), 1)
     return 0

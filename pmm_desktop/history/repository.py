@@ -13,7 +13,7 @@ from pygit2.enums import FileMode, ObjectType, Option
 from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.agents.gathering import folder_text
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
-from pmm_desktop.agents.repositories import checkout_among
+from pmm_desktop.agents.repositories import top_of
 from pmm_desktop.files.layout import MAX_FILE_BYTES, Layout
 from pmm_desktop.history.packs import object_id
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
@@ -37,11 +37,6 @@ pygit2.settings.cache_max_size(32 * 2**20)
 
 class MissingObjectError(Exception):
     """A git object is missing, because the repository is a partial clone or is damaged."""
-
-
-def top_of(folder: Path) -> Path | None:
-    """Return the top folder of the git repository that contains `folder`, or None."""
-    return checkout_among((folder, *folder.parents))
 
 
 def find_repository(layout: Layout, top: Path | None) -> "Repository | None":
@@ -255,6 +250,10 @@ class Repository:
         """Return the git tree id, at `commit`, of each folder that contains one of `paths`. The root's key is ""."""
         top = self._commit(commit).tree
         return {f: str(top[f].id if f else top.id) for f in folders_above(paths) if not f or f in top}
+
+    def latest_notes(self) -> dict[str, str]:
+        """Return the blobs of the vault's own notes at HEAD, by path. Raises MissingObjectError."""
+        return {path: blob for path, blob in self.files(self.head()).items() if not is_outside(path)}
 
     def tracked_paths(self) -> list[str]:
         """Return the paths in git's index, relative to the repository's top folder."""

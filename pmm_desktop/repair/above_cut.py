@@ -31,7 +31,7 @@ def rules_past_the_cut(vault: Vault, path: str) -> list[Passage]:
         return []
     layout = vault.layout
     now = FileVersion.of(path, vault.text_of(path).encode(), layout.agent.dialect(path), layout.redaction)
-    rules = rules_in(now, layout.agent).intersection(_cut_off(now, cut))
+    rules = rules_in(now, layout.agent).intersection(now.cut_off_by(cut))
     lines = {at for at in rules if not (now.outline.blocks[at].is_caption and now.outline.inside(at))}
     places = [now.place(at) for at in sorted(lines) if lines.isdisjoint(now.outline.ancestors(at))]
     return sorted(places, key=lambda place: not obliges(place.text))
@@ -41,7 +41,7 @@ def move_above_cut(vault: Vault, draft: Draft, place: Passage) -> str:
     """Move an entry to the top of its own list or section or, if that is cut off too, to the top of the file."""
     now = draft.version(place.file)
     [at] = positions_of(draft, now, [place])
-    was_cut_off, moved = _cut_off(now, _cut(vault, draft, now)), now.outline.whole(at)
+    was_cut_off, moved = set(now.cut_off_by(_cut(vault, draft, now))), now.outline.whole(at)
     if was_cut_off.isdisjoint(moved):
         raise PmmError("The agent is given that line already.")
     for lines, first, last in _arrangements(now, at):
@@ -49,7 +49,7 @@ def move_above_cut(vault: Vault, draft: Draft, place: Passage) -> str:
         cut = _cut(vault, draft, after)
         if not (cut and first <= cut.last and last >= cut.first):
             draft.put(now.path, lines)
-            _warn_of_pushed(vault, draft, after, _cut_off(after, cut), [now.entries[at].text for at in was_cut_off])
+            _warn_of_pushed(vault, draft, after, after.cut_off_by(cut), [now.entries[at].text for at in was_cut_off])
             return f"Moved a line of {now.path} above the cut"
     raise PmmError(f"That is too long for the part of {now.path} that the agent is given. Make room first.")
 
@@ -111,13 +111,9 @@ def _cut(vault: Vault, draft: Draft, version: FileVersion) -> Unloaded | None:
     return cuts.get(version.path)
 
 
-def _cut_off(now: FileVersion, cut: Unloaded | None) -> set[int]:
-    return set(now.positions_in(range(cut.first - 1, cut.last))) if cut else set()
-
-
-def _warn_of_pushed(vault: Vault, draft: Draft, now: FileVersion, cut_off: set[int], cut_off_before: list[str]) -> None:
+def _warn_of_pushed(vault: Vault, draft: Draft, now: FileVersion, cut_off: range, cut_off_before: list[str]) -> None:
     earlier, pushed = Counter(cut_off_before), []
-    for at in sorted(cut_off, reverse=True):
+    for at in reversed(cut_off):
         earlier[now.entries[at].text] -= 1
         if earlier[now.entries[at].text] < 0 and not now.outline.blocks[at].is_caption:
             pushed.append(at)

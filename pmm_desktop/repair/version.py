@@ -8,6 +8,7 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.lines import Lines
 from pmm_desktop.repair.outline import Outline, ends_in_a_colon
@@ -51,6 +52,10 @@ class FileVersion(Struct, frozen=True):
     def span(self, first: int, last: int) -> range:
         """Return the line numbers, counted from 0, that the entries from position `first` to `last` cover."""
         return range(self.entries[first].line - 1, self.entries[last].last_line)
+
+    def cut_off_by(self, cut: Unloaded | None) -> range:
+        """Return the positions of the entries in the lines that the agent's limit cuts off."""
+        return self.positions_in(range(cut.first - 1, cut.last)) if cut else range(0)
 
     def place(self, at: int) -> Passage:
         return Passage(self.path, self.entries[at].line, text=self.entries[at].text)

@@ -16,6 +16,7 @@ BOOKKEEPING = re.compile(r"<!-- *decay:[^>\n]*-->")
 PROMOTION_SCORES = re.compile(r" ?\[score=[\d.]+ [^\[\]\n]*source=[^\[\]\n]*\]")
 #: A ticked box, or an item that is all struck out. A lone check mark is as often a "do" in a list of rules.
 _FINISHED = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(?:\[[xX]\] |~~[^\n]+~~)")
+STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
 CODE_SPAN = re.compile(r"`[^`\n]*`")
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]+)\]\]")
 MARKDOWN_LINK = re.compile(r"\[([^\[\]\n]+)\]\([^()\n]*\)")

@@ -5,13 +5,12 @@ import re
 from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.labels import short_label
 from pmm_desktop.text.language import ENGLISH_STOP_WORDS
-from pmm_desktop.text.markup import CODE_SPAN, LIST_MARKER, is_open_task
+from pmm_desktop.text.markup import CODE_SPAN, LIST_MARKER, STRUCK_OUT, is_open_task
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.sentences import unwrapped
 from pmm_desktop.text.words import fold
 
 _WARNING_SIGN = re.compile(r"[⚠⛔🚫🚨🛑❗‼❌]|\[!(?:WARNING|CAUTION|IMPORTANT)\]|\w[!！](?![\w=(\[])")
-_STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
 #: A clause begins after these: the end of a sentence, a label, a dash, an arrow, a bracket or a table's bar.
 _CLAUSE_END = re.compile(r"[.!?;:]\s|\s[-=]+>?\s|[。！？；：—–→⇒|(（]")
 _COMMA = re.compile(r",\s(?:(?:and|then|so|but)\s)?|[，、]|\s(?:then|so)\s")
@@ -29,7 +28,7 @@ def is_rule(text: str) -> bool:
 
     An open task does. A ticked one doesn't, although it is worded as an order, and nor does text that is struck out.
     """
-    text = CODE_SPAN.sub("code", _STRUCK_OUT.sub("", text))
+    text = CODE_SPAN.sub("code", STRUCK_OUT.sub("", text))
     if is_open_task(text) or obliges(text) or _names_rules(short_label(text)):
         return True
     lines = unwrapped(text).split("\n")

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from pmm_desktop.agents.agent import is_outside
 from pmm_desktop.agents.claude_projects import encoded_project, is_copy, is_gone
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.projects import main_vault
@@ -77,9 +76,7 @@ def _came_from(other: VaultRecord, layout: Layout) -> bool:
     with suppress(PmmError, MissingObjectError):
         if repository := SnapshotStore(other.id, path_of(other.uri)).open():
             with closing(repository):
-                files = {
-                    path: blob for path, blob in repository.files(repository.head()).items() if not is_outside(path)
-                }
+                files = repository.latest_notes()
                 index = to_text(repository.read(files["MEMORY.md"]) or b"") if "MEMORY.md" in files else ""
             return is_copy(files, index, layout.root)
     return False

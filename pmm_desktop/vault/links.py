@@ -9,10 +9,17 @@ from pmm_desktop.vault.cache import cached
 from pmm_desktop.vault.vault import Vault
 
 
+@cached(Stage.FILES)
+def todays_resolver(vault: Vault) -> Resolver:
+    """Return a resolver of links among today's notes. It needn't wait for the history."""
+    return vault.layout.resolver(names_by_path(vault.documents))
+
+
 @cached(Stage.HISTORY)
 def link_resolver(vault: Vault, step: int | None) -> Resolver:
     """Return a resolver of links among the notes at revision number `step`, or among today's notes if it is None."""
-    log, names = vault.history.log, names_by_path(vault.documents)
-    if step is not None:
-        names = {path: names.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}
+    if step is None:
+        return todays_resolver(vault)
+    log, today = vault.history.log, names_by_path(vault.documents)
+    names = {path: today.get(path, Names()) for path in log.paths if holds(log.file_presence(path), step)}
     return vault.layout.resolver(names)

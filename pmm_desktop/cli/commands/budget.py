@@ -22,14 +22,14 @@ demand or never, why, and its estimated tokens. `tokens` is the total at the sta
 against their limits, with their largest sections. `unloaded` has the first and last lines that are never given."""
 
 
-def _most_telling_first(result: Json, _arguments: Json) -> Json:
-    """Order the lists so that what is cut off their ends matters least."""
+def _with_largest_sections(result: Json, _arguments: Json) -> Json:
+    """Keep only the largest sections of each file, largest first."""
     for file in result["files"]:
         file["sections"] = sorted(file["sections"], key=lambda section: -section["used"])[:_MOST_SECTIONS_FOR_AGENTS]
     return result
 
 
-@report(tool=Tool("budget", _FOR_AGENTS, _most_telling_first, most_rows=MOST_ROWS))
+@report(tool=Tool("budget", _FOR_AGENTS, _with_largest_sections, most_rows=MOST_ROWS))
 def budget(vault: Vault, *, agent: AgentId = "", json: AsJson = False) -> Output:
     """List what the agent is given, and measure it against its limits."""
     from pmm_desktop.context import of_vault

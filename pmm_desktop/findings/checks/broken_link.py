@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role, is_stock
-from pmm_desktop.files.documents import Document, names_by_path
+from pmm_desktop.files.documents import Document
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
 from pmm_desktop.findings.notes import CHECKING, checked_notes
@@ -16,6 +16,7 @@ from pmm_desktop.text.parsing.declared_names import Names
 from pmm_desktop.text.parsing.entry import Entry, Link, LinkStyle
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.cache import Slices, stored
+from pmm_desktop.vault.links import todays_resolver
 from pmm_desktop.vault.vault import Vault, git_index
 
 
@@ -71,7 +72,7 @@ class _Links:
         self._vault = vault
         #: The paths of all the project's files, if it is in git.
         self._tracked = [path for git in history.gits for path in git.repository.tracked_paths()]
-        self._now = layout.resolver(names_by_path(vault.documents))
+        self._now = todays_resolver(vault)
         self._once = layout.resolver(dict.fromkeys(history.log.paths - vault.documents.keys(), Names()))
         self._work_folder = layout.agent.work_folder(layout.root)
 

@@ -14,7 +14,7 @@ from pmm_desktop.context.duplicates import LEAST_WORDS
 from pmm_desktop.repair.editing import with_emptied_captions
 from pmm_desktop.repair.outline import is_step
 from pmm_desktop.repair.repairs import Delete
-from pmm_desktop.repair.ways.loaded import LoadedFile, Way, resolver
+from pmm_desktop.repair.ways.loaded import LoadedFile, Way
 from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.markup import CODE_SPAN
 from pmm_desktop.text.parsing.entry import Kind
@@ -22,6 +22,7 @@ from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.rules import is_rule
 from pmm_desktop.text.words import fold, words
+from pmm_desktop.vault.links import todays_resolver
 from pmm_desktop.vault.vault import Vault
 
 _LINK_TARGET = re.compile(r"\]\(([^()\n]*)\)")
@@ -122,7 +123,7 @@ def _wording(vault: Vault, file: LoadedFile, at: int) -> object:
     entry = file.now.entries[at]
     if entry.kind is Kind.CODE or "```" in entry.text:
         return entry.text
-    targets = [resolver(vault).resolve(link, file.path) or link.target for link in entry.links]
+    targets = [todays_resolver(vault).resolve(link, file.path) or link.target for link in entry.links]
     targets += [target for target in _LINK_TARGET.findall(entry.text) if not target.endswith(".md")]
     capitals = [code.strip("`") for code in CODE_SPAN.findall(entry.text) if code != code.lower()]
     return plain_text(entry.text, ("☐", "☑")).casefold().rstrip(".。;:： "), *targets, *capitals

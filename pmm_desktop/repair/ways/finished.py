@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.repair.repairs import ArchiveLines, ArchiveNote
 from pmm_desktop.repair.rule_lines import rules_in
-from pmm_desktop.repair.ways.loaded import LoadedFile, Way, note_behind, repairable, resolver
+from pmm_desktop.repair.ways.loaded import LoadedFile, Way, note_behind, repairable
 from pmm_desktop.text.cues import Cue, any_language_pattern
-from pmm_desktop.text.markup import is_finished_task, without_marker
+from pmm_desktop.text.markup import STRUCK_OUT, is_finished_task, without_marker
 from pmm_desktop.text.parsing.entry import Dialect, Entry
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.words import fold, words
+from pmm_desktop.vault.links import todays_resolver
 from pmm_desktop.vault.vault import Vault
 
 #: Signs and numbers, which set a mark such as "(done)" or "SHIPPED 2026-03-01" off from the words around it.
 _AROUND_A_MARK = re.compile(r"[^\w\s'-]|\s-+\s|\d[\d-]*")
-_STRUCK_OUT = re.compile(r"~~.+?~~", re.DOTALL)
 
 
 def finished_plans(vault: Vault, files: list[LoadedFile]) -> Iterator[Way]:
@@ -52,7 +52,7 @@ def _is_finished(file: LoadedFile, at: int) -> bool:
         return False
     if is_finished_task(entry):
         # Words after the struck-out ones are as often a correction, which still holds.
-        rest = _STRUCK_OUT.sub("", without_marker(entry.text))
+        rest = STRUCK_OUT.sub("", without_marker(entry.text))
         if not without_marker(entry.text).startswith("~~") or not words(rest) or _is_marked_done(rest):
             return True
     is_plan = (outline.blocks[at].is_section and len(texts) > 1) or (file.is_index and file.is_index_line(at))
@@ -86,4 +86,4 @@ def _note_to_archive(vault: Vault, files: list[LoadedFile], index: LoadedFile, a
 
 
 def _targets(vault: Vault, source: str, entry: Entry) -> set[str]:
-    return set(filter(None, (resolver(vault).resolve(link, source) for link in entry.links)))
+    return set(filter(None, (todays_resolver(vault).resolve(link, source) for link in entry.links)))

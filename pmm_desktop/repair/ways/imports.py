@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from pmm_desktop.agents.gathering import location_of
 from pmm_desktop.agents.references import IMPORT
 from pmm_desktop.agents.source import Source
 from pmm_desktop.repair.repairs import Edit
@@ -62,8 +63,7 @@ def _imports(file: LoadedFile, at: int) -> list[str]:
 
 
 def _location(file: LoadedFile, found: re.Match[str]) -> str:
-    name = os.path.expanduser(found["name"].replace("\\ ", " "))
-    return os.path.normpath(os.path.join(os.path.dirname(file.source.location), name))
+    return str(location_of(Path(file.source.location).parent, found["name"].replace("\\ ", " ")))
 
 
 def _with_mentions(file: LoadedFile, at: int, locations: set[str]) -> str:

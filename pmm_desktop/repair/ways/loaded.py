@@ -9,8 +9,7 @@ from msgspec import Struct
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.agents.source import Source
 from pmm_desktop.context.given import unloaded_lines
-from pmm_desktop.files.documents import names_by_path
-from pmm_desktop.problems import PmmError, Stage
+from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.links import WrittenLink, links_in
 from pmm_desktop.repair.repairs import Repair
@@ -20,11 +19,10 @@ from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.markup import without_marker
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
-from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.token_count import estimate_tokens
 from pmm_desktop.text.words import fold, words
-from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.links import todays_resolver
 from pmm_desktop.vault.vault import Vault
 
 #: A link by reference, `[words][name]`, works only in the file that has the line `[name]: address`.
@@ -86,8 +84,7 @@ def loaded_files(vault: Vault, start: Sequence[Source]) -> list[LoadedFile]:
     for path, source in {source.path: source for source in start if source.path}.items():
         if not (now := repairable(vault, path)):
             continue
-        cut = unloaded_lines(vault).get(path)
-        cut_off = now.positions_in(range(cut.first - 1, cut.last)) if cut else range(0)
+        cut_off = now.cut_off_by(unloaded_lines(vault).get(path))
         importing = (now.position_of(other.import_line) for other in start if other.importer == source.location)
         claimed = {at for at in importing if at is not None}
         claimed.update(at for at, entry in enumerate(now.entries) if _works_only_here(entry))
@@ -113,14 +110,8 @@ def opening_link(entry: Entry) -> WrittenLink | None:
 def note_behind(vault: Vault, file: LoadedFile, at: int) -> str:
     """The note that an index line leads to, if it is read on demand. Otherwise ""."""
     written = opening_link(file.now.entries[at])
-    path = resolver(vault).resolve(written.link, file.path) if written else None
+    path = todays_resolver(vault).resolve(written.link, file.path) if written else None
     return path if path and vault.role(path) in (Role.MEMORY, Role.REFERENCE) else ""
-
-
-@cached(Stage.FILES)
-def resolver(vault: Vault) -> Resolver:
-    """As `link_resolver`, for today's notes only, so that it needn't wait for the history."""
-    return vault.layout.resolver(names_by_path(vault.documents))
 
 
 def _works_only_here(entry: Entry) -> bool:

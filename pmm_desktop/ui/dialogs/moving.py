@@ -33,14 +33,13 @@ class DestinationDialog(RepairDialog):
         *,
         title: str,
         about: str,
-        verb: str = "Move",
         other: Callable[[], object] | None = None,
     ) -> None:
         """With `other`, there is a button that calls it, to choose a place that is not listed."""
         places = named("Destination", QComboBox())
         fields = row(form({"&To": places}), *([button("Another folder…", other)] if other else []))
         fields.setStretch(0, 1)
-        super().__init__(parent, projects, {}, done, fields, label(about, "quiet"), title=title, verb=verb)
+        super().__init__(parent, projects, {}, done, fields, label(about, "quiet"), title=title, verb="Move")
         self.destinations, self._destinations = places, list(destinations)
         places.currentIndexChanged.connect(lambda at: self.work_out(self._destinations[at][1]()))
         places.addItems([name for name, _ in destinations])

@@ -170,8 +170,7 @@ class ContextPlace(ListPlace):
 
     def _add(self, location: Path) -> None:
         added = (*self.state.vault_preferences.added_files, location.resolve().as_uri())
-        self.state.prefer_for_vault(added_files=added)
-        self.connection.send(Refresh())
+        self._keep_added(self.state.root, added)
         self.state.tell(
             f"{tidy_path(location)} is now searched, snapshotted and served with this project.",
             "Undo",
