@@ -15,6 +15,7 @@ from pmm_desktop.ui.dialogs.moving import DestinationDialog
 from pmm_desktop.ui.state import Place
 from tests.desktop import claude_memory
 from tests.support import Folder
+from tests.transcripts import Claude
 from tests.window.test_sidebar import at_rest
 
 RULE = "- Always run the linter before you commit\n"
@@ -69,6 +70,14 @@ def test_the_list_is_in_the_agents_order_and_follows_a_save_outside_the_memory(a
     app.look_again()
     user.write({".claude/rules/tone.md": "- Be kind\n"})
     app.until(lambda: "~/.claude/rules/tone.md" in rows(app))
+
+
+def test_notes_that_were_never_read_say_which_line_links_to_them(app, user, memory):
+    memory.write({"van.md": "It is blue.\n", "shed.md": "It leaks.\n"})
+    Claude(memory.path.parent, memory).ask("What colour is it?").read("van.md", "It is blue.\n")
+    update_preferences(lambda preferences: replace(preferences, transcripts=True))
+    page = app.open(memory).choose(Place.CONTEXT, "2 never read").text.toPlainText()
+    assert (page.count("linked from"), "never read · linked from MEMORY.md:1" in page) == (1, True)
 
 
 def test_another_agent_is_given_other_files(app, user, shop, memory):

@@ -78,20 +78,19 @@ def _at_the_start(sources: list[Given]) -> Iterator[Row]:
 
 
 def _grouped(sources: list[Given], budget: Budget) -> Iterator[Row]:
+    # Each kind has its noun, and what to say of files whose reasons differ.
     kinds: dict[tuple[str, str], Callable[[Given], object]] = {
         ("rule", "With the files that each names"): lambda given: given.source.globs,
-        ("skill", ""): lambda given: "skills/" in given.name,
-        ("note", ""): lambda given: given.is_note,
-        ("nested file", ""): lambda given: "/" in given.name and not given.source.is_shared,
+        ("skill", "For several reasons"): lambda given: "skills/" in given.name,
+        ("note", "For several reasons"): lambda given: given.is_note,
+        ("nested file", "Each for its own folder"): lambda given: "/" in given.name and not given.source.is_shared,
     }
     rest, groups = [given for given in sources if not given.source.fault], []
     for (noun, about), is_member in kinds.items():
         members = list(filter(is_member, rest))
         if len(members) > (1 if noun == "note" else _MOST_SEPARATE):
             reasons = {given.source.reason for given in members}
-            groups.append(
-                Group(noun, about or (reasons.pop() if len(reasons) == 1 else "With the files beside each"), members)
-            )
+            groups.append(Group(noun, reasons.pop() if len(reasons) == 1 else about, members))
             rest = [given for given in rest if not is_member(given)]
     never_read = {note.path for note in budget.use.never_read} if budget.use else set[str]()
     for given in (*(given for given in sources if given.source.fault), *rest):

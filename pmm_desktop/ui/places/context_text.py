@@ -126,7 +126,7 @@ def beginning_card(lines: list[str]) -> str:
 
 
 def group_page(links: Links, group: Group, use: VaultUse | None) -> str:
-    unread, rows = {note.path for note in use.never_read} if use else set[str](), []
+    unread, rows = {note.path: note.listed_at for note in use.never_read} if use else {}, []
     members = sorted(group.members, key=lambda given: (given.source.path not in unread, -given.tokens))
     for given in members[:_MOST_MEMBERS]:
         source = given.source
@@ -134,6 +134,8 @@ def group_page(links: Links, group: Group, use: VaultUse | None) -> str:
         name = links.link(Passage(source.path), text) if source.path else text
         about = "never read" if source.path in unread else ", ".join(source.globs) or source.listing.partition(": ")[2]
         below = f"<br>{span('small', shorten(about, _LONGEST_RULE))}" if about else ""
+        if at := unread.get(source.path):
+            below += f"<small> · {links.link(at, span('', f'linked from {from_home(at.file)}:{at.line}'))}</small>"
         tokens = span("quiet", tokens_text(given.tokens))
         rows.append(
             f'<tr><td class="line" colspan="3">{name}{below}</td><td class="line" align="right">{tokens}</td></tr>'
