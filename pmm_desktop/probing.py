@@ -20,6 +20,19 @@ _SHORT_TIMEOUT_SECONDS = 0.4
 _stuck: dict[tuple[object, object], threading.Thread] = {}
 
 
+class _Helpers(threading.local):
+    #: The CPU time of the helper threads that the current thread has waited for.
+    seconds = 0.0
+
+
+_helpers = _Helpers()
+
+
+def cpu_seconds() -> float:
+    """Return the CPU time of the current thread, with that of the calls that it has made with a timeout."""
+    return time.thread_time() + _helpers.seconds
+
+
 def call_with_timeout(look: Callable[[K], T], key: K) -> T | None:
     """Return `look(key)`, or None after half a second or on OSError, ValueError or PmmError."""
     return map_with_timeout(look, [key], _SHORT_TIMEOUT_SECONDS).get(key)
@@ -31,6 +44,7 @@ def map_with_timeout(
     """Map each key to `look(key)`, leaving out calls that time out or raise OSError, ValueError or PmmError."""
     wanted = [key for key in dict.fromkeys(keys) if not ((thread := _stuck.get((look, key))) and thread.is_alive())]
     waiting, under_way, found = deque(wanted), dict[K, threading.Thread](), dict[K, T]()
+    used: list[float] = []
 
     def work() -> None:
         with suppress(IndexError):  # No key is left.
@@ -39,6 +53,7 @@ def map_with_timeout(
                 with suppress(OSError, ValueError, PmmError):
                     found[key] = look(key)
                 del under_way[key]
+        used.append(cpu_seconds())
 
     threads = []
     while waiting:
@@ -48,5 +63,6 @@ def map_with_timeout(
     deadline = time.monotonic() + patience_seconds
     for thread in threads:
         thread.join(max(0, deadline - time.monotonic()))
+    _helpers.seconds += sum(used)
     _stuck.update({(look, key): thread for key, thread in under_way.copy().items()})
     return {key: found[key] for key in wanted if key in found}

@@ -1,7 +1,6 @@
 """Look over all vaults for the sidebar, without starting a worker: which there are, and which have changed."""
 
 import os
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.files.layout import Layout
 from pmm_desktop.files.projects import has_only_sources
 from pmm_desktop.files.scan import scan
-from pmm_desktop.probing import map_with_timeout
+from pmm_desktop.probing import cpu_seconds, map_with_timeout
 from pmm_desktop.service.projects.card import Card, Seat, seat_of
 from pmm_desktop.service.projects.listing import ListedVault, Reach, all_vaults, looked_into, strandings
 
@@ -32,16 +31,18 @@ def survey(known: Mapping[Path, Card], open_root: Path | None) -> Survey:
 
     The open vault gets no stamp, since its own worker follows it. Raises PmmError.
     """
-    started, listed = time.thread_time(), all_vaults()
+    started, listed = cpu_seconds(), all_vaults()
     there = [vault for vault in listed if vault.reach is Reach.THERE and not vault.is_hidden]
     new = {vault.root: vault for vault in looked_into([vault for vault in there if vault.root not in known])}
-    timed = map_with_timeout(_timed_stamp, [_files_of(vault.root, known) for vault in there if vault.root != open_root])
+    stamps = map_with_timeout(
+        _vault_stamp, [_files_of(vault.root, known) for vault in there if vault.root != open_root]
+    )
     return Survey(
         listed=[new.get(vault.root, vault) for vault in listed],
         strandings=strandings(listed),
-        stamps={files.root: stamp for files, (stamp, _) in timed.items()},
+        stamps={files.root: stamp for files, stamp in stamps.items()},
         seats={root: seat_of(vault.agent, root, vault.project) for root, vault in new.items()},
-        cpu_seconds=time.thread_time() - started + sum(seconds for _, seconds in timed.values()),
+        cpu_seconds=cpu_seconds() - started,
     )
 
 
@@ -59,14 +60,12 @@ def _files_of(root: Path, known: Mapping[Path, Card]) -> _Files:
     return _Files(root, card.has_only_sources, card.outside) if card else _Files(root, None, ())
 
 
-def _timed_stamp(where: _Files) -> tuple[int, float]:
-    """A vault's stamp, and the CPU time that it took. Each is made in a thread of its own."""
-    started = time.thread_time()
+def _vault_stamp(where: _Files) -> int:
     if where.has_only_sources is None and has_only_sources(where.root):
-        return 1, 0  # It has instruction files, and its card will say which.
+        return 1  # It has instruction files, and its card will say which.
     files = {} if where.has_only_sources else scan(Layout(where.root)).files
     stamps = [*((path, file.stamp) for path, file in files.items()), *filter(None, map(_stamp_of, where.outside))]
-    return hash(tuple(stamps)) if stamps else 0, time.thread_time() - started
+    return hash(tuple(stamps)) if stamps else 0
 
 
 def _stamp_of(location: str) -> object:
