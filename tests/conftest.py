@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from msgspec.structs import replace
 
 from pmm_desktop.cli.main import main
+from pmm_desktop.storage.preferences import update_preferences
 from tests.isolation import isolate_from_the_user
 from tests.support import PMM, REFERENCE, Folder
 
@@ -51,6 +53,12 @@ def pytest_runtest_logstart():
     """
     gc.collect()
     gc.freeze()
+
+
+@pytest.fixture
+def installed_long_ago(home):
+    """The tests' commits have fixed dates, and the Inbox only has what happened since the app was first launched."""
+    update_preferences(lambda stored: replace(stored, first_launch=1_700_000_000))
 
 
 @pytest.fixture(scope="session", autouse=True)

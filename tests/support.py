@@ -219,7 +219,11 @@ def history_items(workspace, show=Show.ALL, **wanted):
 
 def inbox_losses(workspace):
     """The rows of the window's Inbox that are about lost text."""
-    return [finding for finding in call(workspace, features.findings.inbox.inbox).findings if finding.rule == "lost"]
+    return [
+        finding
+        for finding in call(workspace, features.findings.inbox.inbox).findings
+        if finding.rule in ("lost", "deleted", "size-change")
+    ]
 
 
 def forgotten_rows(workspace, search=""):
@@ -232,8 +236,11 @@ def forgotten_rows(workspace, search=""):
 
 
 def announced_losses(workspace):
-    """The findings that the window's banner would announce."""
-    return call(workspace, features.findings.alerting.fresh_losses)
+    """The lost lines that the Inbox, the banner and a notification tell of."""
+    ids = [change for finding in inbox_losses(workspace) for change in finding.changes]
+    return [
+        change for change in vault_of(workspace).change_log.with_ids(ids) if change.record.entry_kind not in CAPTIONS
+    ]
 
 
 def purge_leaving_notes(workspace, text):

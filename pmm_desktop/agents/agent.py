@@ -134,6 +134,8 @@ class Agent(Struct, frozen=True, dict=True):
     folder_in_project: ClassVar[str] = ""
     #: Whether the agent works in any project, and reads instruction files there.
     is_coding_agent: ClassVar[bool] = False
+    #: Whether its notes are mostly about a project's code.
+    has_notes_on_code: ClassVar[bool] = False
     #: Whether a coding agent may work in the same folder.
     admits_others: ClassVar[bool] = True
     #: The agent's tokens for each one of OpenAI's o200k vocabulary, and how that is known.

@@ -39,6 +39,7 @@ class ClaudeCode(Agent, frozen=True):
     name = "Claude Code"
     default_profile = LoadProfile(name, CHECKED, ("MEMORY.md",), max_lines=200, max_characters=25_000)
     is_coding_agent = True
+    has_notes_on_code = True
     # English is about 4.2 characters a token in o200k.
     token_ratio = 1.25
     token_method = "Estimated at about 3.4 characters of English a token. From Opus 4.7 on, Claude needs a third more."

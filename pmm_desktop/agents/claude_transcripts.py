@@ -9,7 +9,7 @@ from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from pmm_desktop.agents import claude_tools
-from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall, Request
+from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall, Request, reading_of
 from pmm_desktop.agents.transcript_reader import JSON_NULL, Transcript, TranscriptReader, milliseconds, text_at
 
 _PROJECT = re.compile(r"(?<=/projects/)(?:[A-Za-z]-)?-[^/]+(?=/memory(?:/|$))")
@@ -155,8 +155,11 @@ class ClaudeTranscript(TranscriptReader):
             written = "\n".join(block.text or "" for block in blocks).strip()
             self._take_request(position, record, written or ATTACHMENT * has_image)
         for block in blocks:
-            if block.type == "tool_use" and block.name in claude_tools.TOOLS:
+            if block.type == "tool_use" and block.name not in claude_tools.TOOLS:
+                self._note_reading(position, reading_of(block.name))
+            elif block.type == "tool_use":
                 arguments = json.decode(block.input)
+                self._note_reading(position, reading_of(block.name, text_at(arguments, "command") or ""))
                 if claude_tools.may_matter(block.name, arguments):
                     time, request = milliseconds(record.timestamp), self._request_of(record)
                     self._await(position, PendingCall(block.id, block.name, arguments, time, record.cwd or "", request))
@@ -191,4 +194,6 @@ class ClaudeTranscript(TranscriptReader):
             self._subagents_request, self.marks["subagent's request"] = Request(text, Cause.SUBAGENT), position
 
     def _request_of(self, record: _Record) -> Request:
-        return self._subagents_request if self._is_subagents or record.is_sidechain else self.request
+        if self._is_subagents or record.is_sidechain:
+            return replace(self._subagents_request, after_reading=self.request.after_reading)
+        return self.request

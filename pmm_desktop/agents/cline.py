@@ -16,6 +16,7 @@ _FILES_FOR = {Concern.DECISIONS: ("decisionlog",), Concern.RECENT_WORK: ("active
 class Cline(Agent, frozen=True):
     id = "cline"
     name = "Cline"
+    has_notes_on_code = True
     default_profile = LoadProfile(name, CHECKED, _FILES)
     root_marks = ("memory-bank",)
     files_for = _FILES_FOR

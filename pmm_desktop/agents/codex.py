@@ -46,6 +46,7 @@ class Codex(Agent, frozen=True):
     default_profile = LoadProfile(name, CHECKED, (_SUMMARY,))
     generated = ("raw_memories.md", "rollout_summaries/*", "phase2_workspace_diff.md")
     is_coding_agent = True
+    has_notes_on_code = True
     resets_git = True
     root_marks = (_SUMMARY,)
 

@@ -39,6 +39,7 @@ class Gemini(Agent, frozen=True):
     name = "Gemini CLI"
     default_profile = LoadProfile(name, CHECKED, ("MEMORY.md",))
     is_coding_agent = True
+    has_notes_on_code = True
     follows_index = True
     path_variables = ("GEMINI_CLI_HOME",)
     identity_files = ("GEMINI.md",)

@@ -145,7 +145,9 @@ class OpenClaw(Agent, frozen=True):
         return Retention.USED_ONCE if path.lower() == "bootstrap.md" else Retention.EDITABLE
 
     def is_temporary(self, path: str, entry: Entry) -> bool:
-        return any(heading.title.startswith(_PROMOTED) for heading in entry.headings)
+        """Return whether the entry was promoted from a journal for a while, or is on the heartbeat's checklist."""
+        is_promoted = any(heading.title.startswith(_PROMOTED) for heading in entry.headings)
+        return is_promoted or path.lower() == "heartbeat.md"
 
     def folder_for_notes(self, path: str) -> str:
         return "memory/"

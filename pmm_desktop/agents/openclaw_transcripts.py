@@ -8,7 +8,7 @@ from msgspec import Raw, Struct, json
 
 from pmm_desktop.agents import openclaw_database, openclaw_tools
 from pmm_desktop.agents.openclaw_gateway import workspace_instead_of
-from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall
+from pmm_desktop.agents.tool_calls import ATTACHMENT, Call, Cause, PendingCall, Reading, reading_of
 from pmm_desktop.agents.transcript_reader import JSON_NULL, Transcript, TranscriptReader, milliseconds, text_at, text_of
 
 _FIRST_RECORD = re.compile(rb'"type": ?"(?:session|model_change)"|"parentId":')
@@ -36,6 +36,8 @@ _NEW_SESSION = "A new session was started via"
 _ANNOUNCEMENT = re.compile(
     r'A (?:background|subagent) task "|\[System Message\]|<*(?:BEGIN_)?OPENCLAW_INTERNAL|OpenClaw runtime context'
 )
+#: OpenClaw puts this around an e-mail or a webhook's text.
+_FROM_OUTSIDE = "<<<EXTERNAL_UNTRUSTED_CONTENT"
 _JOB = re.compile(r"\[cron:\S+ ?([^\]\n]*)\]")
 #: In Code Mode the agent calls its tools from a script, and each such call is one message of this type.
 _NESTED_CALL = "openclaw.nested-tool.v1"
@@ -116,9 +118,12 @@ class OpenClawTranscript(TranscriptReader):
             has_image = isinstance(content, list) and any(text_at(block, "type") == "image" for block in content)
             has_attachment = has_image or "[media attached" in written
             self._take_request(position, _ADDED.sub("", written).strip() or ATTACHMENT * has_attachment)
+            self._note_reading(position, Reading.MESSAGE if _FROM_OUTSIDE in written else None)
         elif message.role == "assistant" and isinstance(blocks := json.decode(message.content), list):
             for block in blocks:
                 tool, call_id = text_at(block, "name") or "", text_at(block, "id") or ""
+                if tool:
+                    self._note_reading(position, reading_of(tool, text_at(block.get("arguments"), "command") or ""))
                 if tool.lower() in openclaw_tools.TOOLS and isinstance(arguments := block.get("arguments"), dict):
                     pending = PendingCall(call_id, tool.lower(), arguments, time, self._folder, self.request)
                     self._await(position, pending)

@@ -21,6 +21,7 @@ class _Config(Struct):
 class Serena(Agent, frozen=True):
     id = "serena"
     name = "Serena"
+    has_notes_on_code = True
     root_marks = (".serena",)
     path_variables = ("SERENA_HOME",)
 

@@ -1,5 +1,6 @@
 """The types that describe a tool call in a transcript, in the same terms for every agent."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from typing import Any
@@ -39,9 +40,34 @@ class Cause(StrEnum):
         return self in (Cause.SCHEDULE, Cause.HEARTBEAT)
 
 
+class Reading(StrEnum):
+    """Text from other people that the agent has read, and that may have told it what to write."""
+
+    WEB = "web page"
+    MESSAGE = "message"
+
+
+#: These match the names of both agents' tools, and of those that MCP servers add.
+_READERS = {
+    Reading.MESSAGE: re.compile(
+        r"(?=.*(?:mail|slack|discord|inbox|message|issue))(?=.*(?:read|get|search|list))", re.I
+    ),
+    Reading.WEB: re.compile(r"web_?(?:fetch|search)|browser|mcp__.*(?:fetch|browser|scrape|navigate)", re.I),
+}
+_DOWNLOAD = re.compile(r"\b(?:curl|wget)\b[^\n;]*https?://(?!localhost|127\.)")
+
+
+def reading_of(tool: str, command: str = "") -> Reading | None:
+    """What a call of a tool reads from outside, if anything. `command` is the line that a shell runs."""
+    by_name = (reading for reading, name in _READERS.items() if name.match(tool))
+    return next(by_name, Reading.WEB if _DOWNLOAD.search(command) else None)
+
+
 class Request(Struct, frozen=True):
     text: str = ""
     cause: Cause = Cause.PERSON
+    #: The last thing from outside that the agent has read in this turn.
+    after_reading: Reading | None = None
 
 
 class Replacement(Struct, frozen=True, omit_defaults=True):

@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
-from pmm_desktop.agents.tool_calls import Call, Cause, PendingCall, Request
+from pmm_desktop.agents.tool_calls import Call, Cause, PendingCall, Reading, Request
 
 #: A function that yields a transcript's records from a position on, each with its own position.
 Lines = Callable[[int], Generator[tuple[int, bytes], None, None]]
@@ -121,9 +122,14 @@ class TranscriptReader:
         else:
             self._last_in_full, self.marks["request in full"] = text, position
         self.request, self.marks["request"] = Request(text, cause), position
+        self.marks.pop("reading", None)
         self.causes.add(cause)
         if "first" not in self._titles and not _BARE_COMMAND.fullmatch(text):
             self._note_title(position, "first", text)
+
+    def _note_reading(self, position: int, reading: Reading | None) -> None:
+        if reading:
+            self.request, self.marks["reading"] = replace(self.request, after_reading=reading), position
 
     def _await(self, position: int, call: PendingCall) -> None:
         self._pending[call.id], self._pending_marks[call.id] = call, (position, *self.marks.values())

@@ -5,18 +5,21 @@ from collections.abc import Callable, Container, Iterable
 
 from pmm_desktop.agents.agent import Agent
 from pmm_desktop.changes.events import grouped
-from pmm_desktop.text.labels import Labelled, bold_lead, field_of, link_lead
-from pmm_desktop.text.markup import is_finished_task, without_marker
+from pmm_desktop.text.cues import Cue, any_language_pattern
+from pmm_desktop.text.dates import leading_date
+from pmm_desktop.text.labels import Labelled, bold_lead, field_of, link_lead, short_label
+from pmm_desktop.text.markup import ends_in_a_colon, is_finished_task, is_open_task, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
-from pmm_desktop.text.words import CJK_CHARACTER, words
+from pmm_desktop.text.rules import is_instruction, obliges
+from pmm_desktop.text.words import CJK, CJK_CHARACTER, fold, words
 
 Lead = tuple[str, ...]
-#: Matches a case-folded label that marks its value as temporary, such as "status".
-_STATUS_LABEL = re.compile(
-    r"\b(?:status|state|progress|phase|stage|step|next|last|latest|current(?:ly)?|now|today|updated|focus|blocke(?:d|rs?)"
-    r"|pending|waiting|working|todo|stand|aktuell\w*|nachste\w*|letzte\w*|etat|statut|estado|stato|статус|состояние|상태)\b"
-    r"|状 态|狀 態|状 態|状 況|进 度|進 捗|当 前|現 在|下 一 步|ス テ ー タ ス"
-)
+_SPACE_IN_CJK = re.compile(f"(?<=[{CJK}]) ")
+#: A field of a form that was never filled in, as in `Name: _(pick one)_`.
+_PLACEHOLDER = re.compile(r"(?:\A|:\**\s+)[_*]\(.*\)[_*]\Z", re.DOTALL)
+#: A report opens with one of these, but so does a "do" in a list of rules.
+_DONE_MARK = re.compile(r"\W*[✅✔☑]")
+_MOST_WORDS_OF_A_STATUS_LABEL = 3
 #: A value has become a stub if it loses this many words, and is halved or keeps none of its words.
 _FEWEST_WORDS_OF_A_CUT = 4
 #: A status is often cut down to "done", so it is a stub only if it loses this many words.
@@ -28,8 +31,30 @@ _CHARACTERS_IN_A_WORD = 2
 
 
 def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) -> bool:
-    is_done_with = lost.kind is Kind.FRONT_MATTER or is_finished_task(lost) or agent.is_temporary(path, lost)
+    is_temporary = agent.is_temporary(path, lost) and not _names_a_lesson(short_label(lost.text))
+    is_done_with = lost.kind is Kind.FRONT_MATTER or is_finished_task(lost) or is_temporary
     return is_done_with or _lead_of(lost) in replaced
+
+
+def is_passing(entry: Entry) -> bool:
+    """Whether a line was never meant to last: a status, a task, a dated report, a lead-in or an empty form field."""
+    text = without_marker(entry.text)
+    if is_open_task(entry.text) or _PLACEHOLDER.search(text) or (ends_in_a_colon(text) and "\n" not in text):
+        return True
+    labelled = _labelled(entry)
+    label = labelled.label if labelled else ""
+    is_a_status = len(label.split()) <= _MOST_WORDS_OF_A_STATUS_LABEL and names_a_status(label)
+    if (
+        is_a_status
+        or (_DONE_MARK.match(text) and not is_instruction(text))
+        or any_language_pattern(Cue.DONE).search(fold(label))
+    ):
+        return True
+    is_of_its_day = leading_date(labelled.value if labelled else "") or leading_date(text)
+    is_under_a_status = any(names_a_status(heading.title) for heading in entry.headings if heading.level > 1)
+    if is_under_a_status:
+        return not (obliges(text) and is_instruction(text))
+    return bool(is_of_its_day) and not is_instruction(text)
 
 
 def replaced_leads(
@@ -55,12 +80,21 @@ def _by_unique_lead(entries: Iterable[Entry]) -> dict[Lead, Entry]:
 
 def _is_stub(before: Entry, after: Entry, lead: Lead) -> bool:
     old, new = _value_of(before), _value_of(after)
-    is_status = _STATUS_LABEL.search(" ".join(lead[1:])) or (_is_counter(old) and _is_counter(new))
+    is_status = names_a_status(" ".join(lead[1:])) or (_is_counter(old) and _is_counter(new))
     cut = _length(old) - _length(new)
     is_halved = cut >= _length(old) / 2
     if is_status:
         return is_halved and cut >= _FEWEST_WORDS_OF_A_CUT_STATUS
     return cut >= _FEWEST_WORDS_OF_A_CUT and (is_halved or set(old).isdisjoint(new))
+
+
+def _names_a_lesson(label: str) -> bool:
+    return bool(any_language_pattern(Cue.LESSON).search(fold(label)))
+
+
+def names_a_status(title: str) -> bool:
+    # A lead's words are joined by spaces, also in scripts that have none.
+    return bool(any_language_pattern(Cue.STATUS).search(_SPACE_IN_CJK.sub("", fold(title))))
 
 
 def _value_of(entry: Entry) -> list[str]:

@@ -10,15 +10,23 @@ from msgspec.structs import replace
 
 from pmm_desktop.changes.change_list import Mark, word_diff
 from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
+from pmm_desktop.changes.fate import Fate
+from pmm_desktop.changes.removals import Fates
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.text.markup import LIST_MARKER
 from pmm_desktop.text.parsing.entry import CAPTIONS, Entry, Kind
 from pmm_desktop.text.parsing.entry_html import entry_html
 from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.plain_text import plain_text
 
 _LONGEST = 1500
 _LONGEST_SECTION = 50
+_LONGEST_PLACE = 300
+_WITHOUT_A_PLACE = {
+    Fate.REPLACED: "Outdated, or never meant to last.",
+    Fate.TRIMMED: "Trimmed, as the agent is meant to.",
+}
 #: Beside some removed entries, at most this many more replacements than removals are shown.
 _MORE_THAN_REMOVED = 3
 #: Private-use characters that enclose a marked word while its markdown is rendered.
@@ -28,7 +36,9 @@ _MARKED = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}<>]*){_CLOSE}")
 _WORDS = re.compile(r"[^\W_](?:[^\W_]|[ ./:,'-](?=[^\W_]))*")
 
 
-def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Sequence[Change] = ()) -> Comparison:
+def comparison_of(
+    changes: list[Change], in_all: int, mask: Mask, fates: Fates, additions: Sequence[Change] = ()
+) -> Comparison:
     """Return the text before and after the changes, grouped by revision and file.
 
     Removed text is paired with any of `additions` that the same revision added to the same section. `in_all` is the
@@ -41,8 +51,25 @@ def comparison_of(changes: list[Change], in_all: int, mask: Mask, additions: Seq
         alongside = [new.entry for new in additions if (new.revision.id, new.file) == (revision.id, first.file)]
         instead = _written_instead(together, alongside, mask)
         pairs = [replace(_pair_for(change, mask), instead=instead.get(at, "")) for at, change in enumerate(together)]
+        pairs = [_with_fate(pair, change, fates, mask) for pair, change in zip(pairs, together, strict=True)]
         stretches.append(Stretch(first.origin, mask.text(_caption(together)), pairs))
     return Comparison(stretches, max(0, in_all - len(changes)))
+
+
+def _with_fate(pair: Pair, change: Change, fates: Fates, mask: Mask) -> Pair:
+    """Say where a removed line still stands, or what replaced it. Only a loss stays red."""
+    if change.kind is not ChangeKind.REMOVED or change.record.entry_kind in CAPTIONS:
+        return pair
+    verdict = fates.of(change).verdict
+    if verdict.fate in (Fate.LOST, Fate.YOURS):
+        return pair
+    if place := verdict.where:
+        citation = mask.text(f"{fates.vault.layout.short_name(place.file)}, line {place.line:,}")
+        news = f"Still in {citation}:" if verdict.fate is Fate.KEPT else f"Replaced in {citation}:"
+        line = escape(shorten(plain_text(mask.text(place.text)), _LONGEST_PLACE))
+    else:
+        news, line = ("Replaced by:", pair.instead) if pair.instead else (_WITHOUT_A_PLACE[verdict.fate], "")
+    return replace(pair, new=f'<span class="quiet">{escape(news)}</span> {line}', instead="", is_moved=True)
 
 
 def _caption(changes: list[Change]) -> str:

@@ -15,7 +15,7 @@ class Pair(Struct, frozen=True):
     is_heading: bool = False
     #: For a removal, the HTML of what the same revision wrote under the same heading.
     instead: str = ""
-    #: Whether the text at `old` was only moved. `new` then says where to.
+    #: Whether the text at `old` left and is not lost. `new` then says what became of it.
     is_moved: bool = False
     #: Whether unchanged text is what a finding is about.
     is_marked: bool = False

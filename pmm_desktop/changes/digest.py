@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Set
+from itertools import chain
 from typing import Any
 
 from pmm_desktop.agents.agent import Role
@@ -15,6 +16,7 @@ from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.phrasing import count, shorten
+from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.words import words
 
 MOST_ITEMS = 20
@@ -32,7 +34,7 @@ _DOMINANT = 0.2
 _MOST_UNDONE = 10_000
 _NO_PROSE = frozenset({Kind.HEADING, Kind.CODE, Kind.TABLE_HEAD, Kind.FRONT_MATTER})
 _UNDOABLE = frozenset(
-    {ItemKind.LOST, ItemKind.REVERSED, ItemKind.UNLOADED, ItemKind.CHANGED, ItemKind.EDITED, ItemKind.YOURS}
+    set(ItemKind) - {ItemKind.ADDED, ItemKind.MOVED, ItemKind.RENAMED, ItemKind.RETURNED, ItemKind.ROUTINE}
 )
 
 
@@ -67,6 +69,7 @@ def item_of(event: Event, log: RevisionLog, present: Set[str]) -> Item:
         file=files[0],
         files=tuple(files[:_MOST_FILES]),
         is_loaded=event.role is Role.LOADED,
+        is_of_documents=event.role is Role.REFERENCE,
         summary=sentence(event, present),
         excerpt=_names(files) if goes_by_names else shorten(said_by(example.entry), _LONGEST_EXCERPT),
         day=last.day,
@@ -119,7 +122,8 @@ def _joined(events: list[Event], *, is_rest: bool) -> Event:
         (change for event in events for change in event.changes), key=lambda change: change.revision.timestamp
     )
     role = events[0].role if len({event.role for event in events}) == 1 else Role.MEMORY
-    return Event(events[0].kind, role, changes, parts=len(events), is_rest=is_rest)
+    holders = tuple(dict.fromkeys(holder for event in events for holder in event.holders))
+    return Event(events[0].kind, role, changes, parts=len(events), is_rest=is_rest, holders=holders)
 
 
 def _sample(event: Event) -> list[Change]:
@@ -134,9 +138,11 @@ def _chief_author(changes: list[Change]) -> Author | None:
 
 
 def _best_example(changes: list[Change]) -> Change:
-    prose = (change for change in changes if change.record.entry_kind not in _NO_PROSE)
+    """A rule if there is one, or else the first line that says something."""
+    prose = [change for change in changes if change.record.entry_kind not in _NO_PROSE]
+    telling = [change for change in prose if len(words(change.entry.text[:300])) >= _EXAMPLE_WORDS]
     return next(
-        (change for change in prose if len(words(change.entry.text[:300])) >= _EXAMPLE_WORDS),
+        chain((change for change in telling if is_instruction(change.entry.text[:300])), telling),
         changes[-1 if changes[0].record.entry_kind is Kind.FRONT_MATTER else 0],
     )
 

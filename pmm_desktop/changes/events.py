@@ -33,6 +33,8 @@ _BY_SEVERITY: list[tuple[ItemKind, Role | None]] = [
     (ItemKind.ADDED, Role.JOURNAL),
     (ItemKind.ADDED, None),
     (ItemKind.EDITED, None),
+    (ItemKind.KEPT, None),
+    (ItemKind.REPLACED, None),
     (ItemKind.MOVED, None),
     (ItemKind.RENAMED, None),
     (ItemKind.RETURNED, None),
@@ -56,6 +58,8 @@ class Event(Struct, frozen=True, dict=True):
     is_rest: bool = False
     #: The note that was added or deleted, if the event is that and the change to its index line.
     note: str = ""
+    #: For removed text that is still said elsewhere, the notes that have it, the chief one first.
+    holders: tuple[str, ...] = ()
 
     @property
     def rank(self) -> int:

@@ -11,8 +11,9 @@ from pmm_desktop.changes.change_list import with_words
 from pmm_desktop.changes.events import Event, grouped, ranked
 from pmm_desktop.changes.items import ItemKind, Show, Wanted
 from pmm_desktop.changes.periods import with_their_headings
+from pmm_desktop.changes.removal_events import removal_events
 from pmm_desktop.changes.removals import Fates, changes_of, fates, gone
-from pmm_desktop.changes.sorting import Sorting, losses
+from pmm_desktop.changes.sorting import Sorting
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.text.phrasing import count, first_and_others
 from pmm_desktop.vault.links import link_resolver
@@ -92,7 +93,7 @@ def _by_day(changes: list[Change]) -> Iterator[list[Change]]:
 
 
 def _removal_events(vault: Vault, removed: list[Change], judge: Fates) -> list[Event]:
-    events = list(losses([change for change in removed if not change.expected], judge, []))
+    events = list(removal_events([change for change in removed if not change.expected], judge, []))
     for path, trimmed in grouped((change for change in removed if change.expected), lambda c: c.file).items():
         events.append(
             Event(ItemKind.ROUTINE, vault.role(path), trimmed, f"The agent trimmed {path}, as it is meant to")

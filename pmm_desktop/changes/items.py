@@ -12,12 +12,16 @@ from pmm_desktop.text.passage import Passage
 class ItemKind(StrEnum):
     LOST = "lost"
     REVERSED = "reversed"
-    #: Moved out of a loaded file, to one that is not.
+    #: Moved out of a loaded file to one that is not or, for a rule, now only said in such a file.
     UNLOADED = "unloaded"
     #: A value was changed, such as a number or a field.
     CHANGED = "changed"
     EDITED = "edited"
     ADDED = "added"
+    #: Removed, but still said in a note.
+    KEPT = "kept"
+    #: Removed for a newer value or wording, or never meant to last.
+    REPLACED = "replaced"
     MOVED = "moved"
     RENAMED = "renamed"
     #: Removed, and since put back.
@@ -39,6 +43,7 @@ class Item(Struct, frozen=True):
     file: str
     files: tuple[str, ...]
     is_loaded: bool
+    is_of_documents: bool
     summary: str
     #: Some of the text, as one plain line.
     excerpt: str

@@ -13,7 +13,7 @@ from pmm_desktop.changes.digest import MOST_SHOWN, event_report, fitted, item_of
 from pmm_desktop.changes.events import Event
 from pmm_desktop.changes.history_list import events_by_day, was_rejected
 from pmm_desktop.changes.items import History, Item, ItemKind, Wanted
-from pmm_desktop.changes.removals import Fate, Fates, fates
+from pmm_desktop.changes.removals import Fates, fates
 from pmm_desktop.changes.sorting import Sorting
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
@@ -77,9 +77,9 @@ def _change_report(change: Change, judge: Fates) -> dict[str, Any]:
         "session": change.author.session if change.author else None,
     }
     if change.kind is ChangeKind.REMOVED:
-        removal = judge.of(change)
-        row["fate"] = removal.fate
-        if row["fate"] is Fate.KEPT and (place := removal.where):
+        verdict = judge.of(change).verdict
+        row["fate"] = verdict.fate
+        if place := verdict.where:
             row["where"] = {"file": place.file, "line": place.line}
     return row
 
@@ -90,7 +90,7 @@ def comparison(vault: Vault, ids: Sequence[str], in_all: int = 0) -> Comparison:
     order = {id_: at for at, id_ in enumerate(ids)}
     changes = sorted(vault.change_log.with_ids(ids), key=lambda change: order[change.id])
     others = [change for change in _added_alongside(vault, changes) if change.id not in order]
-    return comparison_of(changes, in_all, mask_for(vault), others)
+    return comparison_of(changes, in_all, mask_for(vault), fates(vault), others)
 
 
 def _added_alongside(vault: Vault, changes: list[Change]) -> list[Change]:
@@ -108,7 +108,7 @@ def step_comparison(vault: Vault, path: str, revision: str) -> Comparison:
     """Return up to `MOST_SHOWN` of one revision's changes to a file, with the removals first."""
     vault.need(Stage.CHANGES)
     changes = sorted(changes_to(vault, path, revision), key=lambda change: change.kind is not ChangeKind.REMOVED)
-    return comparison_of(changes[:MOST_SHOWN], len(changes), mask_for(vault))
+    return comparison_of(changes[:MOST_SHOWN], len(changes), mask_for(vault), fates(vault))
 
 
 def changes_to(vault: Vault, path: str, revision: str) -> list[Change]:

@@ -1,33 +1,21 @@
 """Find text removed from notes, and classify its fate: lost, kept elsewhere, replaced or removed on purpose."""
 
 from collections.abc import Iterable, Sequence
-from enum import StrEnum
 from functools import cached_property
 
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.changes.churn import Lead, is_churn, replaced_leads
+from pmm_desktop.changes.fate import Fate, Verdict
+from pmm_desktop.changes.judging import Judge
+from pmm_desktop.files.documents import Document
 from pmm_desktop.history.changes import Change
-from pmm_desktop.memo import Memo
 from pmm_desktop.problems import Stage
+from pmm_desktop.search.of_vault import model_at_hand
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.vault.cache import cached
+from pmm_desktop.vault.cache import cached, cached_per_note
 from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault, repairs
-
-
-class Fate(StrEnum):
-    #: No note has the text, and nothing took its place.
-    LOST = "lost"
-    #: The same text stands in a note today.
-    KEPT = "kept"
-    #: A newer value, wording or heading took its place, or it was a finished task or a passing status.
-    REPLACED = "replaced"
-    #: The agent drops such text on purpose, as when it trims a rolling log.
-    TRIMMED = "trimmed"
-    #: The user took it out through the app.
-    YOURS = "yours"
 
 
 class Removal(Struct, frozen=True, eq=False):
@@ -42,14 +30,19 @@ class Removal(Struct, frozen=True, eq=False):
         return self.change.record.before.id
 
     @property
-    def fate(self) -> Fate:
+    def verdict(self) -> Verdict:
         if self.change.expected:
-            return Fate.TRIMMED
+            return Verdict(Fate.TRIMMED)
         if self.is_yours:
-            return Fate.YOURS
-        if self.entry_id not in self.fates.last_removals:
-            return Fate.KEPT if self.where else Fate.REPLACED
-        return Fate.REPLACED if self.fates.was_replaced(self.change) else Fate.LOST
+            return Verdict(Fate.YOURS)
+        if self.entry_id in self.fates.last_removals:
+            return self.fates.verdict_on(self.change)
+        place = self.fates.place_today(self.change)
+        return Verdict(Fate.KEPT, (place,)) if place else Verdict(Fate.REPLACED)
+
+    @property
+    def fate(self) -> Fate:
+        return self.verdict.fate
 
     @property
     def is_yours(self) -> bool:
@@ -65,14 +58,9 @@ class Removal(Struct, frozen=True, eq=False):
         return last is not None and last.revision.id == self.change.revision.id
 
     @property
-    def counts_as_loss(self) -> bool:
-        """Whether the text is in no note since this removal, and neither the user nor routine trimming removed it."""
+    def is_gone(self) -> bool:
+        """Whether these words are in no note since this removal, which neither the user nor routine trimming made."""
         return self.is_final and not self.change.expected and not self.is_yours
-
-    @property
-    def where(self) -> Passage | None:
-        """The file and line where the removed text can still be found today, or None."""
-        return self.fates.place_today(self.change)
 
     @property
     def role(self) -> Role:
@@ -90,7 +78,7 @@ class Fates:
         """Prepare to classify removed text. Passing `recent` (all changes since a time) avoids a full history read."""
         self.vault, self._recent = vault, recent
         self._taken_out = vault.entries_taken_out()
-        self._replaced_leads = Memo[int, set[Lead]]()
+        self.judge, self._verdicts = Judge(vault), dict[str, Verdict]()
 
     @cached_property
     def last_removals(self) -> dict[int, Change]:
@@ -110,26 +98,33 @@ class Fates:
         """Whether the user removed this entry through the app, and the agent has not written it again since."""
         return entry in self._taken_out and self.vault.change_log.last_arrival(entry) <= self._taken_out[entry]
 
-    def was_replaced(self, change: Change) -> bool:
-        old, before = change.old_entry, change.record.before
-        assert old
-        assert before
-        leads = self._replaced_leads.get(before.delta, None, self._find_replaced_leads, change, before.delta)
-        return is_churn(change.file, old, self.vault.layout.agent, leads)
+    def verdict_on(self, change: Change) -> Verdict:
+        """Judge the removal of words that no note has today."""
+        if change.id not in self._verdicts:
+            settled = _settled_verdicts(self.vault)
+            verdict = settled.get(change.id)
+            if not (verdict and all(map(self._stands, verdict.places))):
+                verdict = self.judge.verdict_on(change)
+            if verdict.fate is not Fate.LOST:
+                settled[change.id] = verdict
+            self._verdicts[change.id] = verdict
+        return self._verdicts[change.id]
 
     def place_today(self, change: Change) -> Passage | None:
         before, part = change.record.before, change.record.part
         assert before
-        if before.id in self.last_removals:
-            return None
         note = self.vault.documents.get(change.file) if part else None
         holder = next((entry for entry in note.entries if part in entry.text), None) if note else None
         if holder:
-            return Passage(change.file, holder.line)
+            return Passage(change.file, holder.line, text=holder.text)
         if not (path := self._paths.get(before.id)):
             return None
-        ids = self._entry_ids[path]
-        return Passage(path, self.vault.documents[path].entries[ids.index(before.id)].line)
+        entry = self.vault.documents[path].entries[self._entry_ids[path].index(before.id)]
+        return Passage(path, entry.line, text=entry.text)
+
+    def _stands(self, place: Passage) -> bool:
+        lines = _lines_of(self.vault, note) if (note := self.vault.documents.get(place.file)) else {}
+        return lines.get(place.line) == place.text.partition("\n")[0]
 
     @cached_property
     def _entry_ids(self) -> dict[str, Sequence[int]]:
@@ -141,18 +136,22 @@ class Fates:
         paths = sorted(self._entry_ids, key=lambda path: (roles.index(self.vault.role(path)), path), reverse=True)
         return {entry: path for path in paths for entry in self._entry_ids[path]}
 
-    def _find_replaced_leads(self, change: Change, delta: int) -> set[Lead]:
-        vault = self.vault
-        entries, today = vault.history.deltas.entries(delta), vault.entries_at(change.file, "")
-        return replaced_leads(
-            entries.removed, entries.added, lambda: vault.entries_at(change.file, change.revision.id) or [], today or []
-        )
 
-
-@cached(Stage.CHANGES, repairs)
+@cached(Stage.CHANGES, repairs, model_at_hand)
 def fates(vault: Vault) -> Fates:
     """Return the cached `Fates`, which tells what became of removed text. The vault's changes must be loaded first."""
     return Fates(vault)
+
+
+@cached(model_at_hand)
+def _settled_verdicts(_vault: Vault) -> dict[str, Verdict]:
+    """By change id, the verdicts other than `lost`. They outlast a save, for as long as the lines they cite stand."""
+    return {}
+
+
+@cached_per_note
+def _lines_of(_vault: Vault, note: Document) -> dict[int, str]:
+    return dict(line for entry in note.entries for line in enumerate(entry.text.split("\n"), entry.line))
 
 
 def gone(vault: Vault) -> list[Removal]:

@@ -7,14 +7,14 @@ from enum import Enum, auto
 from msgspec import Struct
 
 from pmm_desktop.text.alignment import differences
-from pmm_desktop.text.cues import without_negations
 from pmm_desktop.text.dates import any_date
 from pmm_desktop.text.labels import field_of
 from pmm_desktop.text.markup import is_open_task
 from pmm_desktop.text.parsing.entry import CAPTIONS, ROWS, Entry, Kind
 from pmm_desktop.text.plain_text import plain_cells, plain_text
+from pmm_desktop.text.stances import reversal, reversed_rule_in
 from pmm_desktop.text.tokens import value_tokens
-from pmm_desktop.text.words import spelled_words, words
+from pmm_desktop.text.words import spelled_words
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 #: A longer entry is prose, in which a word more or less says little about the whole.
@@ -23,8 +23,6 @@ _MOST_TOKENS = 400
 _LONGEST_VALUE = 10
 #: A value of up to this many characters is quoted whole, and not only where it differs.
 _LONGEST_WHOLE_VALUE = 40
-#: An edit still counts as a reversal if this many other words change along with the negation.
-_MOST_BESIDE_A_NEGATION = 4
 #: A date is looked for within this many characters of the place where two texts begin to differ.
 _DATE_REACH = 32
 _CONTEXT_TOKENS = 4
@@ -67,7 +65,7 @@ def rewording(before: Entry, after: Entry, day: str) -> Rewording:
     found = differences(*([" ".join(spelled_words(token[0])) for token in side] for side in (left, right)))
     if not found:
         return Rewording(Sense.REWORDED)
-    if _is_reversal([(_text(old, left, gone), _text(new, right, came)) for gone, came in found], old, new):
+    if _is_reversal(old, new):
         return Rewording(Sense.REVERSED, "", old, new)
     gone, came = (range(found[0][side].start, found[-1][side].stop) for side in (0, 1))
     if not (0 < len(gone) <= _LONGEST_VALUE and 0 < len(came) <= _LONGEST_VALUE):
@@ -97,13 +95,7 @@ def _is_time_stamp(old: str, new: str, start: int, day: str) -> bool:
     return abs((date.fromisoformat(written) - date.fromisoformat(day)).days) <= 1
 
 
-def _is_reversal(changed: list[tuple[str, str]], old: str, new: str) -> bool:
-    """Whether an edit added or removed a negation, or swapped one for a word like "always", and changed little else."""
-
-    def is_flip(one: str, other: str) -> bool:
-        return bool(one) and not without_negations(one) and without_negations(other) == words(other)
-
-    flips = [(gone, came) for gone, came in changed if is_flip(gone, came) or is_flip(came, gone)]
-    beside = sum(len(without_negations(text)) for pair in changed for text in pair)
-    negations = [len(words(text)) - len(without_negations(text)) for text in (old, new)]
-    return bool(flips) and beside <= _MOST_BESIDE_A_NEGATION and negations[0] != negations[1]
+def _is_reversal(old: str, new: str) -> bool:
+    """Whether a rule or a statement now says the opposite. A cell that goes from "No" to nothing states too little."""
+    turn = reversal(old, new)
+    return bool(turn and (reversed_rule_in(old, new) or turn[0].matter == turn[1].matter))

@@ -9,14 +9,27 @@ from pmm_desktop.changes.items import ItemKind
 from pmm_desktop.changes.rewording import Rewording, Sense
 from pmm_desktop.history.changes import Change
 from pmm_desktop.text.parsing.entry import Kind
-from pmm_desktop.text.phrasing import count, shorten
+from pmm_desktop.text.phrasing import count, first_and_others, shorten
+from pmm_desktop.text.rules import is_instruction
 
 _LONGEST_QUOTE = 40
 _LONGEST_RULE = 90
 _END_OF_A_TITLE = 12
 #: Only this many of an event's entries are read to say where in a file it happened.
 _MOST_READ = 400
-_NOUNS = {Role.LOADED: "loaded file", Role.JOURNAL: "journal", Role.GENERATED: "generated file"}
+_NOUNS = {
+    Role.LOADED: "loaded file",
+    Role.JOURNAL: "journal",
+    Role.REFERENCE: "document",
+    Role.GENERATED: "generated file",
+}
+_OF_FACTS = (Role.LOADED, Role.MEMORY)
+#: What was done to a whole file, and what to a part of one.
+_DEEDS = {
+    ItemKind.ADDED: ("written", "added to"),
+    ItemKind.LOST: ("deleted", "shortened"),
+    ItemKind.EDITED: ("edited", "edited"),
+}
 
 
 def sentence(event: Event, present: Set[str]) -> str:
@@ -25,28 +38,34 @@ def sentence(event: Event, present: Set[str]) -> str:
         return event.summary
     if event.note:
         return f"New note: {event.note}" if event.kind is ItemKind.ADDED else f"Deleted note: {event.note}"
-    files, more = event.files, "more " * event.is_rest
-    entries = count(len(event.said), f"{more}line")
+    files = event.files
     whose = files[0] if len(files) == 1 else _files(files, event)
+    if event.kind in _DEEDS and event.role not in _OF_FACTS:
+        return _of_files(event, whose)
+    facts = _facts(event)
     match event.kind:
         case ItemKind.LOST:
-            return _loss(event, whose, entries, present)
+            return _loss(event, whose, facts, present)
         case ItemKind.UNLOADED:
-            return f"{whose} no longer has {entries}{_where(event.said)}, now only in {_destination(event)}"
+            return f"{whose} no longer loads {facts}{_where(event.said)}, now only in {_destination(event)}"
+        case ItemKind.KEPT:
+            return f"{facts} left {whose}, and {_verb(event, 'is', 'are')} still in {_destination(event)}"
+        case ItemKind.REPLACED:
+            return f"{whose} dropped {count(len(event.said), 'outdated or passing line')}"
         case ItemKind.REVERSED:
             return f"{event.parts:,}{' more' * event.is_rest} statements were reversed in {whose}"
         case ItemKind.CHANGED:
             return f"{event.parts:,}{' more' * event.is_rest} values changed in {whose}"
         case ItemKind.EDITED:
-            times = "was" if len(event.said) == 1 else "were"
-            return f"{entries} {times} reworded in {whose}{_where(event.said) if len(files) == 1 else ''}"
+            where = _where(event.said) if len(files) == 1 else ""
+            return f"{facts} {_verb(event, 'was', 'were')} reworded in {whose}{where}"
         case ItemKind.ADDED:
-            return _addition(event, whose, entries)
+            return _addition(event, whose, facts)
         case ItemKind.RETURNED:
             return _return(event)
         case ItemKind.RENAMED:
             return _renaming(event)
-    return f"{entries} moved from {whose} to {_destination(event)}"
+    return f"Text moved from {whose} to {_destination(event)}"
 
 
 def reworded(found: Rewording, path: str, times: int) -> str:
@@ -56,41 +75,52 @@ def reworded(found: Rewording, path: str, times: int) -> str:
     return f"{_quoted(found.label)} changed from {_quoted(found.old)} to {_quoted(found.new)} in {path}{steps}"
 
 
-def _loss(event: Event, whose: str, entries: str, present: Set[str]) -> str:
+def _facts(event: Event) -> str:
+    """Count what an event is about. In a loaded file the rules are counted apart."""
+    said = event.said
+    rules = sum(is_instruction(change.entry.text) for change in said) if event.role is Role.LOADED else 0
+    counts = ((rules, "rule"), (len(said) - rules, "fact"))
+    return " and ".join(count(number, "more " * event.is_rest + noun) for number, noun in counts if number)
+
+
+def _verb(event: Event, singular: str, plural: str) -> str:
+    return singular if len(event.said) == 1 else plural
+
+
+def _of_files(event: Event, whose: str) -> str:
+    """Journals and documents are told of as files, since a count of their lines says nothing."""
+    whole = len(event.whole_files(came=event.kind is ItemKind.ADDED)) if event.kind is not ItemKind.EDITED else 0
+    wholly, partly = _DEEDS[event.kind]
+    if whole in (0, len(event.files)):
+        return f"{whose} {'was' if len(event.files) == 1 else 'were'} {wholly if whole else partly}"
+    some = count(whole, _NOUNS.get(event.role, "note")) + _in_folder(event.files)
+    return f"{some} {'was' if whole == 1 else 'were'} {wholly}, and {len(event.files) - whole:,} {partly}"
+
+
+def _loss(event: Event, whose: str, facts: str, present: Set[str]) -> str:
     files, revisions = event.files, {change.revision.id for change in event.changes}
     if (deleted := len(event.whole_files(came=False))) == len(files):
-        were = "was" if deleted == 1 else "were"
-        if event.whole_files(came=False) <= present:
-            return f"{whose} {were} deleted and begun again, without {_all_of(event)}"
-        return f"{whose} {were} deleted, with {_all_of(event)}"
+        again = " and begun again" * (event.whole_files(came=False) <= present)
+        return f"{whose} {'was' if deleted == 1 else 'were'} deleted{again}"
     if len(files) > 1:
-        return _deleted_and_shortened(event, deleted) if deleted else f"{whose} lost {entries}"
+        return _of_files(event, whose) if deleted else f"{whose} lost {facts}"
     if len(revisions) > 1:
-        return f"{whose} lost {entries} in {count(len(revisions), 'edit')}"
+        return f"{whose} lost {facts} in {count(len(revisions), 'edit')}"
     if titles := _sections(event.changes):
-        return f"{whose} lost {_listed('its', titles)}"
+        return f"{whose} lost {facts} with {_listed('its', titles)}"
     if all(change.record.part for change in event.said):
-        entries = f"part of {'a line' if len(event.said) == 1 else entries}"
-    return f"{whose} lost {entries}{_where(event.said)}"
+        facts = f"part of {facts}"
+    return f"{whose} lost {facts}{_where(event.said)}"
 
 
-def _deleted_and_shortened(event: Event, deleted: int) -> str:
-    were = "was" if deleted == 1 else "were"
-    where = _in_folder(event.files)
-    return f"{count(deleted, 'note')}{where} {were} deleted, and {len(event.files) - deleted:,} shortened"
-
-
-def _addition(event: Event, whose: str, entries: str) -> str:
-    files, new = event.files, event.whole_files(came=True)
-    if len(files) == 1:
-        if new:
-            return f"{whose} is new, with {_all_of(event)}"
-        titles = _sections(event.changes)
-        return f"{whose} gained {_listed('the', titles)}" if titles else f"{whose} gained {entries}{_where(event.said)}"
-    if len(new) == len(files):
-        return f"{whose} are new, with {_all_of(event)}"
-    of_them = f", and {len(new):,} of them {'is' if len(new) == 1 else 'are'} new" if new else ""
-    return f"{whose} gained {entries}{of_them}"
+def _addition(event: Event, whose: str, facts: str) -> str:
+    """Many notes, or a new one, are told of as files. Only a loaded file or a single note has its facts counted."""
+    is_new = bool(event.whole_files(came=True))
+    if event.role is not Role.LOADED and (is_new or len(event.files) > 1):
+        return _of_files(event, whose)
+    if is_new and len(event.files) == 1:
+        return f"{whose} is new, with {facts}"
+    return f"{whose} gained {facts}{_where(event.said) if len(event.files) == 1 else ''}"
 
 
 def _return(event: Event) -> str:
@@ -112,10 +142,6 @@ def _renaming(event: Event) -> str:
     return f"{notes} moved{source and f' from {source}'} to {folder}"
 
 
-def _all_of(event: Event) -> str:
-    return count(len(event.said), "line")
-
-
 def _files(files: list[str], event: Event) -> str:
     if len(files) == 2 and event.role is Role.LOADED:
         return " and ".join(files)
@@ -131,6 +157,8 @@ def _in_folder(files: list[str]) -> str:
 
 
 def _destination(event: Event) -> str:
+    if event.holders:
+        return first_and_others(*event.holders)
     files = list(dict.fromkeys(change.file for change in event.changes))
     return files[0] if len(files) == 1 else count(len(files), "note") + _in_folder(files)
 

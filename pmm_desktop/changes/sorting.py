@@ -1,12 +1,12 @@
 """Group a period's changes into events: sets of related changes that are each reported as one item."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.events import Event, by_area, grouped
 from pmm_desktop.changes.items import ItemKind
+from pmm_desktop.changes.removal_events import removal_events
 from pmm_desktop.changes.removals import Fates
 from pmm_desktop.changes.rewording import Sense, rewording
 from pmm_desktop.changes.sentences import reworded
@@ -18,12 +18,6 @@ from pmm_desktop.vault.vault import Vault
 
 #: A number that changes this often in one period is a counter.
 _TICKS = 3
-#: When this many files lose text in one revision, the losses are grouped by folder.
-_MANY_FILES = 4
-#: When a file has this many small losses, they are reported as one event.
-_OFTEN = 3
-#: A loss of this many entries is always an event of its own.
-_LARGE_LOSS = 8
 #: With more edits than this, those of journals and documents are not checked for being mere counter updates.
 _MOST_EDITS_READ = 3000
 _RECALLED = frozenset({Role.LOADED, Role.MEMORY})
@@ -49,7 +43,7 @@ class Sorting:
     def events(self) -> list[Event]:
         piles = self._piles
         events = [
-            *losses(piles[ItemKind.LOST], self._fates, piles[Routine.LAYOUT]),
+            *removal_events(piles[ItemKind.LOST], self._fates, piles[Routine.LAYOUT]),
             *self._by_file_or_area(ItemKind.UNLOADED, piles[ItemKind.UNLOADED]),
             *self._edits(piles[ItemKind.EDITED]),
             *self._by_file_or_area(ItemKind.ADDED, piles[ItemKind.ADDED]),
@@ -80,7 +74,7 @@ class Sorting:
         if removal.is_yours or self._own.made(change):
             return Routine.OWN
         if change.kind is ChangeKind.REMOVED:
-            if removal.counts_as_loss or change.record.entry_kind in CAPTIONS:
+            if removal.is_gone or change.record.entry_kind in CAPTIONS:
                 return ItemKind.LOST
             self._away.add((change.file, before.id))
             return ItemKind.RETURNED
@@ -132,32 +126,6 @@ class Sorting:
     def _by_destination(self, kind: ItemKind) -> Iterator[Event]:
         for group in by_area(changes, lambda change: change.file) if (changes := self._piles[kind]) else ():
             yield Event(kind, self._role(group[0].file), group)
-
-
-def losses(removals: list[Change], fates: Fates, lone_captions: list[Change]) -> Iterator[Event]:
-    """Group removed entries into the digest's "lost" events, usually one event for each file and revision.
-
-    If a revision removed only headings, table headers or comments from a file, they are appended to `lone_captions`.
-    """
-    #: By role and file, the removals of each revision.
-    single: dict[tuple[Role, str], list[list[Change]]] = defaultdict(list)
-    for (_, role), together in grouped(removals, lambda change: (change.revision.id, fates.of(change).role)).items():
-        files = []
-        for changes in grouped(together, lambda change: change.file).values():
-            is_said = any(change.record.entry_kind not in CAPTIONS for change in changes)
-            files.append(changes) if is_said else lone_captions.extend(changes)
-        if role is Role.LOADED or len(files) < _MANY_FILES:
-            for changes in files:
-                single[role, changes[0].file].append(changes)
-        else:
-            areas = by_area([change for changes in files for change in changes], lambda change: change.file)
-            yield from (Event(ItemKind.LOST, role, area) for area in areas)
-    for (role, _), times in single.items():
-        small = [changes for changes in times if len(changes) < _LARGE_LOSS]
-        if len(small) >= _OFTEN:
-            times = [changes for changes in times if len(changes) >= _LARGE_LOSS]
-            times.append([change for changes in small for change in changes])
-        yield from (Event(ItemKind.LOST, role, changes) for changes in times)
 
 
 def _chains(edits: Iterable[Change]) -> list[list[Change]]:

@@ -13,6 +13,9 @@ from pmm_desktop.storage.preferences import VaultPreferences
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 
+#: The id of the rule whose findings are listed apart, under "New this week".
+NEW_RULE = "new-rule"
+
 
 class Severity(StrEnum):
     """How serious a finding is. The members are in order, most serious first."""
@@ -37,7 +40,7 @@ class Rule(Struct, frozen=True):
     advice: str
     #: What it finds, in markdown.
     manual: str
-    #: False if its findings are only announced, and not listed by `pmm check`.
+    #: False if only the window lists its findings, and `pmm check` doesn't.
     is_listed: bool
 
     @property
@@ -67,8 +70,12 @@ class Finding(Struct, frozen=True):
     fixes: tuple[Fix, ...] = ()
     #: The ids of the changes that show what happened, if there are any.
     changes: tuple[str, ...] = ()
-    #: The id of the revision in which it happened, if there is one.
-    step: str = ""
+    #: For a finding about a line as it stands, the id of the change that wrote the line.
+    written_by: str = ""
+    #: For a new rule, the request that led to it, in quotation marks, if that is known.
+    request: str = ""
+    #: For a stale reference, the paths as the notes spell them.
+    names: tuple[str, ...] = ()
     #: When it happened. 0 for a finding about how things stand.
     time: int = 0
     #: A few words for its row in the Inbox, where the message would not do.
@@ -155,4 +162,5 @@ def finding_report(finding: Finding, rule: Rule) -> dict[str, object]:
         "message": f"{finding.message} {rule.advice}",
         "related": [{"file": other.file, "line": other.line} for other in finding.related],
         "fixes": [{"title": title} for title in finding.repairs],
+        **({"names": list(finding.names)} if finding.names else {}),
     }

@@ -20,17 +20,21 @@ from pmm_desktop.vault.vault import Vault
 def checkup(vault: Vault) -> Checkup:
     """Run the checks, or reuse their cached results, and return the findings with credentials masked.
 
-    Dismissed and muted findings are included. Checks that only raise alerts (lost text) are left out.
+    Dismissed and muted findings are included.
     """
     vault.need(Stage.FILES)
     checks = [check for check in all_checks() if check.rule.is_listed]
-    found = [with_keeper(vault, finding) for check in checks for finding in check.find(vault)]
-    mask = mask_for(vault)
     return Checkup(
-        findings=[_masked(finding, mask) for finding in found] if mask else found,
+        findings=shown(vault, [finding for check in checks for finding in check.find(vault)]),
         rules={check.rule.id: check.rule for check in checks},
         unread=len({refusal.file for refusal in refusals(vault)}),
     )
+
+
+def shown(vault: Vault, findings: list[Finding]) -> list[Finding]:
+    """Return a check's findings as they leave the vault: masked, and with the project that reports each."""
+    found, mask = [with_keeper(vault, finding) for finding in findings], mask_for(vault)
+    return [_masked(finding, mask) for finding in found] if mask else found
 
 
 def open_findings(vault: Vault) -> list[Finding]:

@@ -68,10 +68,6 @@ class ChangeLog:
         lost = [c for c in self.between_commits if id_prefix(c.revision) in prefixes and c.id in wanted]
         return _in_time_order([change for step in steps for change in self.at(step) if change.id in wanted], lost)
 
-    def edits_and_removals(self) -> list[Change]:
-        """Return every edit and removal, oldest first."""
-        return _in_time_order(self._steps.of_kind(ChangeKind.EDITED, ChangeKind.REMOVED), self.between_commits)
-
     def caption_removals(self) -> list[Change]:
         return [change for change in self._removals() if change.record.entry_kind in CAPTIONS]
 

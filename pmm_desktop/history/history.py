@@ -82,6 +82,9 @@ class History:
         """The root's repository, and those of the instruction files outside."""
         return list(self._gits.values())
 
+    def git_at(self, top: Path) -> CommitReader | None:
+        return self._gits.get(top)
+
     @property
     def readers(self) -> list[LineReader]:
         return [reader for reader in (*self.gits, self.woven if self.woven.line else None, self.snapshots) if reader]

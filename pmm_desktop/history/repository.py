@@ -15,6 +15,7 @@ from pmm_desktop.agents.gathering import folder_text
 from pmm_desktop.agents.pmm_config import SECRETS_FILE
 from pmm_desktop.agents.repositories import top_of
 from pmm_desktop.files.layout import MAX_FILE_BYTES, Layout
+from pmm_desktop.history.departures import Departure, departures_in, staged_departures
 from pmm_desktop.history.packs import object_id
 from pmm_desktop.history.revision import Commit, FileChange, RevisionKind
 from pmm_desktop.history.trees import folders_above, vault_path
@@ -263,6 +264,28 @@ class Repository:
             return [entry.path for entry in index]
         except GIT_ERRORS:
             return []
+
+    def departures(self, commit: str) -> dict[str, Departure]:
+        """Return the files of any kind that a commit moved or removed. Raises MissingObjectError."""
+        try:
+            found = self._commit(commit)
+            return departures_in(found) if found.parent_ids else {}
+        except GIT_ERRORS as error:
+            raise MissingObjectError(commit) from error
+
+    def ignores(self, path: str) -> bool:
+        """Whether git is told to ignore a path from the top, which may then be on its owner's disk and in no clone."""
+        try:
+            return self._git.path_is_ignored(path)
+        except GIT_ERRORS:
+            return False
+
+    def staged_departures(self) -> dict[str, Departure]:
+        """Return the files that have left git's index since the last commit."""
+        try:
+            return staged_departures(self._git)
+        except GIT_ERRORS:
+            return {}
 
     def tracked_secrets(self, tracked: list[str]) -> list[str]:
         """Return the vault's secrets files among the paths in `tracked`, judging by name alone."""

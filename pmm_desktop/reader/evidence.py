@@ -10,7 +10,7 @@ from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
 from pmm_desktop.changes.digest import MOST_SHOWN
 from pmm_desktop.changes.events import grouped
 from pmm_desktop.changes.items import Item, ItemKind
-from pmm_desktop.changes.of_vault import comparison, step_comparison
+from pmm_desktop.changes.of_vault import comparison
 from pmm_desktop.findings.finding import Finding
 from pmm_desktop.history.changes import Change
 from pmm_desktop.problems import Stage
@@ -21,28 +21,30 @@ from pmm_desktop.text.parsing.entry_html import entry_html
 from pmm_desktop.text.parsing.outline import end_of
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.risks import revealed
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
 
 #: How many entries are shown above and below the one that a finding is about.
 _CONTEXT = 2
-_MOST_RELATED = 3
+_MOST_RELATED = 11
 _LONGEST_ENTRY = 1200
 _LONGEST_CONTEXT = 200
 
 
 def of_finding(vault: Vault, finding: Finding) -> Evidence:
     """The change that caused a finding or, if there is none, its lines as they stand. Credentials are masked."""
-    vault.need(Stage.CHANGES if finding.changes or finding.step or finding.place.revision else Stage.FILES)
+    vault.need(Stage.CHANGES if finding.changes or finding.written_by or finding.place.revision else Stage.FILES)
     today = _place_today(vault, replace(finding.place, text=""))
-    if finding.changes:
-        shown = finding.changes[:MOST_SHOWN]
-        author = next((change.author for change in vault.change_log.with_ids(shown[:1])), None)
-        return Evidence(comparison(vault, shown, len(finding.changes)), today, mask_for(vault).within(author))
-    if finding.step:
-        return Evidence(step_comparison(vault, finding.file, finding.step), today)
+    shown = finding.changes[:MOST_SHOWN]
+    causes = vault.change_log.with_ids(shown or [finding.written_by]) if shown or finding.written_by else []
+    author = mask_for(vault).within(next(filter(None, (change.author for change in reversed(causes))), None))
+    if shown:
+        return Evidence(comparison(vault, shown, len(finding.changes)), today, author)
     places = finding.place, *finding.related[:_MOST_RELATED]
-    return Evidence(Comparison([stretch for place in places for stretch in _excerpt(vault, place)]), today)
+    context = _CONTEXT if len(places) <= 2 else 0
+    stretches = [stretch for place in places for stretch in _excerpt(vault, place, context)]
+    return Evidence(Comparison(stretches, len(finding.related[_MOST_RELATED:])), today, author)
 
 
 def of_item(vault: Vault, item: Item) -> Evidence:
@@ -82,7 +84,7 @@ def _still_there(vault: Vault, path: str, additions: list[Change]) -> Iterator[P
             yield Passage(path, entries[at].line, text=entries[at].text)
 
 
-def _excerpt(vault: Vault, place: Passage) -> Iterator[Stretch]:
+def _excerpt(vault: Vault, place: Passage, context: int) -> Iterator[Stretch]:
     """Yield the entries around a place, with its own marked. A finding about a whole file has line 1, and no mark."""
     if vault.protection.protects(place.file) or not (entries := vault.entries_at(place.file, place.revision)):
         return
@@ -91,9 +93,9 @@ def _excerpt(vault: Vault, place: Passage) -> Iterator[Stretch]:
     section = mask.text(entries[at].section) if is_about_a_line else ""
     near = entries[max(0, at - _CONTEXT) : at + 2 * _CONTEXT + 1]
     # Masking comes first, since it knows only whole credentials.
-    near = [part for entry in near for part in _split_if_long(replace(entry, text=mask.text(entry.text)))]
+    near = [part for entry in near for part in _split_if_long(replace(entry, text=mask.text(revealed(entry.text))))]
     at, pairs = _position(near, place.line), []
-    for entry in near[max(0, at - _CONTEXT) : at + _CONTEXT * (1 if is_about_a_line else 2) + 1]:
+    for entry in near[max(0, at - context) : at + context * (1 if is_about_a_line else 2) + 1]:
         is_marked = is_about_a_line and entry is near[at]
         html = entry_html(replace(entry, text=shorten(entry.text, _LONGEST_ENTRY if is_marked else _LONGEST_CONTEXT)))
         pairs.append(Pair(html, html, is_marked=is_marked))

@@ -10,10 +10,11 @@ from pmm_desktop.credentials.secret import Secret
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Splice
-from pmm_desktop.repair.outline import LISTED, ends_in_a_colon, margin_of
+from pmm_desktop.repair.outline import LISTED, margin_of
 from pmm_desktop.repair.repairs import Delete, Edit
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.decoding import to_text
+from pmm_desktop.text.markup import ends_in_a_colon
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count

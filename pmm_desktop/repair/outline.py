@@ -10,6 +10,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from pmm_desktop.text.markup import ends_in_a_colon
 from pmm_desktop.text.parsing.entry import ROWS, Entry, Kind
 from pmm_desktop.text.parsing.outline import level_of
 
@@ -103,10 +104,6 @@ class Outline:
     def whole(self, at: int) -> range:
         """Return the positions of an entry and of all its descendants."""
         return range(at, self.ends[at])
-
-
-def ends_in_a_colon(text: str) -> bool:
-    return text.rstrip("*_ ").endswith((":", "："))
 
 
 def is_step(entry: Entry) -> bool:

@@ -46,7 +46,9 @@ from pmm_desktop.repair.repairs import (
     Restore,
     Rewrite,
     ShortenIndexLines,
+    SingleRepair,
     TakeNotes,
+    Together,
 )
 from pmm_desktop.repair.revealing import with_real_text
 from pmm_desktop.repair.writing import writer_of
@@ -60,9 +62,10 @@ from pmm_desktop.vault.vault import Vault
 _MOST_REPORTS = 3
 
 
-def plan(vault: Vault, *repairs: Repair) -> Plan:
+def plan(vault: Vault, *wanted: Repair) -> Plan:
     """Return the edits that some repairs would make together, to be previewed, written and undone as one."""
     vault.need(Stage.CHANGES)
+    repairs = [one for repair in wanted for one in (repair.repairs if isinstance(repair, Together) else [repair])]
     mask, draft = mask_for(vault), Draft(vault.layout, writer_of(vault).read)
     for path in (repair.path for repair in repairs if isinstance(repair, MendText)):
         draft.put(path, as_utf8(draft.data(path) or b""))  # The other repairs can't read UTF-16.
@@ -91,13 +94,13 @@ def as_shown(vault: Vault, edits: Sequence[FileEdit]) -> list[FileEdit]:
     return [redacted(edit, vault.layout.redaction.apply) for edit in edits]
 
 
-def _combined(repairs: Sequence[Repair]) -> list[Repair]:
+def _combined(repairs: Sequence[SingleRepair]) -> list[SingleRepair]:
     """Combine all `Restore` repairs into one, and all `Delete` repairs into one for each value of `with_children`.
 
     Deletions of lines go first, while their line numbers are still right. Notes are archived last, since that
     rewrites the links in lines which other repairs look for.
     """
-    combined: list[Repair] = []
+    combined: list[SingleRepair] = []
     deletions = [repair for repair in repairs if isinstance(repair, Delete)]
     for with_children, alike in grouped(deletions, lambda deletion: deletion.with_children).items():
         places = dict.fromkeys(place for deletion in alike for place in deletion.places)
@@ -109,7 +112,7 @@ def _combined(repairs: Sequence[Repair]) -> list[Repair]:
     return [*combined, *sorted(others, key=lambda repair: isinstance(repair, ArchiveNote))]
 
 
-def carry_out(vault: Vault, draft: Draft, repair: Repair) -> str:
+def carry_out(vault: Vault, draft: Draft, repair: SingleRepair) -> str:
     """Make one repair in the draft, and return a report."""
     match repair:
         case Restore(ids, answers):

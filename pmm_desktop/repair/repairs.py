@@ -140,7 +140,16 @@ class AddToGlobal(Struct, frozen=True, tag=True):
 
 NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote | TakeNotes | AddToGlobal
 RoomRepair = MoveSection | ArchiveLines | ShortenIndexLines | MoveAboveCut
-Repair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | RoomRepair | NoteRepair
+SingleRepair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | RoomRepair | NoteRepair
+
+
+class Together(Struct, frozen=True, tag=True):
+    """Several repairs that one fix makes, such as an edit in each note that has an old path."""
+
+    repairs: tuple[SingleRepair, ...]
+
+
+Repair = SingleRepair | Together
 
 
 class ForgetCredential(Struct, frozen=True, tag=True):
@@ -166,7 +175,7 @@ class Suggestion(Struct, frozen=True):
     path: str
     #: The tokens that are freed, less those of any link that is left behind.
     saves: int
-    repairs: tuple[Repair, ...]
+    repairs: tuple[SingleRepair, ...]
     #: Whether it is chosen by default, because the agent is sure to lose nothing.
     is_ticked: bool = False
 

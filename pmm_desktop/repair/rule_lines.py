@@ -4,8 +4,9 @@ import posixpath
 import re
 
 from pmm_desktop.agents.agent import Agent, Concern
-from pmm_desktop.repair.outline import TOP, ends_in_a_colon
+from pmm_desktop.repair.outline import TOP
 from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.text.markup import ends_in_a_colon
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.rules import announces_rules, is_rule, obliges
 

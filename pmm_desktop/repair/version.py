@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from pmm_desktop.agents.limits import Unloaded
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.lines import Lines
-from pmm_desktop.repair.outline import Outline, ends_in_a_colon
+from pmm_desktop.repair.outline import Outline
 from pmm_desktop.storage.redaction import Redaction
 from pmm_desktop.text.decoding import is_binary, to_text
+from pmm_desktop.text.markup import ends_in_a_colon
 from pmm_desktop.text.parsing.entry import Dialect, Entry, Kind
 from pmm_desktop.text.parsing.parser import parse
 from pmm_desktop.text.passage import Passage

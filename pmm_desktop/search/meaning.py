@@ -8,6 +8,7 @@ import sys
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,9 @@ from pmm_desktop.problems import PmmError, Progress
 from pmm_desktop.search.index import TextIndex
 from pmm_desktop.search.vectors import FileVectors, VectorStore, most_wanted_first
 from pmm_desktop.storage.index import Index
+from pmm_desktop.text.parsing.entry import CAPTIONS
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.terms import clauses_of
 
 _TASK = "Encoding files for search by meaning"
 #: The caller gets its turn this often while texts are being encoded.
@@ -36,6 +40,11 @@ _NOT_YET_ENCODED = 2.0
 #: The median distance from the usual, times this, is a standard deviation that the few near passages don't widen.
 _MEDIAN_TO_DEVIATION = 1.4826
 _LEAST_SPREAD = 1e-3
+#: Two sentences say the same if their vectors have this cosine. With the default model, two on one matter have 0.7.
+_SAME_MEANING = 0.83
+_PASSAGES_COMPARED = 2
+_CLAUSES_COMPARED = 6
+_RECENT_VECTORS = 2000
 #: A small vault has too few passages to show what is usual, so these are measured with them.
 _ORDINARY = (
     "The train leaves at a quarter past nine.",
@@ -75,6 +84,7 @@ class Meaning:
         self._files: dict[str, FileVectors] = {}
         self._table = Memo[None, "_Table"]()
         self._backlog = Memo[None, int]()
+        self._recent_vectors = Memo[str, Vector](_RECENT_VECTORS)
 
     def take_in(self, documents: Mapping[str, Document]) -> None:
         if documents is not self._documents:
@@ -116,13 +126,27 @@ class Meaning:
         table = self._table.get(None, inputs, _Table, self._files, index.first_rows())
         if not len(table.rows):
             return None
-        wanted = self._encoder.encode(text)
+        wanted = self._vector_of(text)
         cosines = table.cosines(wanted)
         sample = np.concatenate([cosines, self._ordinary @ wanted])
         usual = np.median(sample)
         spread = _MEDIAN_TO_DEVIATION * float(np.median(np.abs(sample - usual)))
         deviations = (cosines - usual) / max(spread, _LEAST_SPREAD)
         return Nearness(table.rows, deviations + _OF_FILE * (table.best_of_file(deviations) - deviations))
+
+    def same_as(self, sentence: str, index: TextIndex) -> Passage | None:
+        """Return the line that has a sentence of the same meaning, if one of the nearest passages has such a line."""
+        nearness, wanted = self.nearness(sentence, index), self._vector_of(sentence)
+        best, found = _SAME_MEANING, None
+        for passage in islice(nearness.nearest(), _PASSAGES_COMPARED) if nearness else ():
+            for entry in map(index.entry_at, index.passage_of(passage)):
+                for clause in clauses_of(entry.text)[:_CLAUSES_COMPARED] if entry.kind not in CAPTIONS else ():
+                    if (cosine := float(self._vector_of(clause) @ wanted)) > best:
+                        best, found = cosine, Passage(index.group_of(passage).origin.path, entry.line, text=entry.text)
+        return found
+
+    def _vector_of(self, text: str) -> Vector:
+        return self._recent_vectors.get(text, None, self._encoder.encode, text)
 
     @cached_property
     def _encoder(self) -> Encoder:

@@ -1,6 +1,7 @@
 """Search an open vault, and keep its text indexes and embeddings up to date."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ from pmm_desktop.search.search import Search
 from pmm_desktop.search.vectors import erase_vectors
 from pmm_desktop.storage.index import digest
 from pmm_desktop.subjects.of_vault import last_subjects, subjects_basis
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.words import spaced
 from pmm_desktop.vault.cache import Slices, cached, cached_per_note
@@ -79,6 +81,22 @@ def encode(vault: Vault, *, in_background: bool = False) -> None:
     _encode(vault, in_background=in_background)
 
 
+def model_at_hand(_vault: Vault) -> object:
+    """Return a cache key that changes when a model is installed or removed."""
+    return installation_stamp()
+
+
+def same_in_meaning(vault: Vault, sentence: str) -> Passage | None:
+    """Return the line of today's notes that says what `sentence` says. None if there is none, or no working model."""
+    with suppress(ModelError):
+        if meaning := _meaning(vault):
+            _catch_up(meaning)
+            index = present_index(vault)
+            with index.reading():
+                return meaning.same_as(sentence, index)
+    return None
+
+
 def _asking(vault: Vault, query: str, limit: int | None, history: bool, waits_for_past: bool) -> Callable[..., Answer]:
     def past() -> TextIndex | None:
         is_ready = Stage.HISTORY in vault.loader.reached and _index_past.is_ready(vault)
@@ -137,7 +155,7 @@ def _update_past(vault: Vault, basis: str) -> Slices[None]:
     return _past(vault).update(basis, lambda: past_groups(history, vault.tree.entry_ids(), config.is_active))
 
 
-@cached(Stage.FILES, lambda _: installation_stamp())
+@cached(Stage.FILES, model_at_hand)
 def _encode(vault: Vault, *, in_background: bool) -> Slices[None]:
     if meaning := _meaning(vault):
         yield from meaning.encode(in_background=in_background)

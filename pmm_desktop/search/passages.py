@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from pmm_desktop.text.dates import is_only_a_date
-from pmm_desktop.text.markup import LIST_MARKER, plain
+from pmm_desktop.text.markup import LIST_MARKER, ends_in_a_colon, plain
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.parsing.front_matter import properties
 from pmm_desktop.text.phrasing import shorten
@@ -63,7 +63,7 @@ def leads_in(entries: Sequence[Entry]) -> list[int]:
 
 
 def _is_lead_in(text: str) -> bool:
-    return text.rstrip("*_ ").endswith((":", "：")) or (text.startswith("**") and len(text) <= 2 * _LONGEST_TITLE)
+    return ends_in_a_colon(text) or (text.startswith("**") and len(text) <= 2 * _LONGEST_TITLE)
 
 
 def texts_to_encode(entries: Sequence[Entry], passage: range) -> list[str]:

@@ -28,7 +28,7 @@ from pmm_desktop.vault.vault import Vault
 _FIRST_DRAWING_SECONDS = 3
 #: Once the first subjects are found, loading waits this long for the Overview to ask for them.
 _PAUSE_FOR_OVERVIEW_SECONDS = 0.5
-#: After a save, background work begins once it has been quiet for this long, or for as long as that work last took.
+#: After a save, the subjects are found again once it has been quiet for this long, or for as long as that last took.
 _QUIET_SECONDS = 0.6
 
 
@@ -91,9 +91,8 @@ class LiveVault:
             loader.run(self._conclude)
             is_done_or_due = self._background_work or self._background_state.version == version
             if self.status.version != version or not is_done_or_due:
-                self._background_work = self._renew(loader)
-                wait = max(_QUIET_SECONDS, self._background_seconds) if saved else 0
-                self._background_starts_at = time.monotonic() + wait
+                self._background_work = self._renew(loader, is_after_a_save=bool(saved))
+                self._background_starts_at = 0
             self._encoding.follow(loader, self.status.version)
         except PmmError as error:
             self.watcher.forget()
@@ -160,15 +159,24 @@ class LiveVault:
             self._publish_subjects(loader)
             yield Progress("Loading")
 
-    def _renew(self, loader: Loader) -> Slices[None]:
+    def _renew(self, loader: Loader, *, is_after_a_save: bool) -> Slices[None]:
+        if is_after_a_save:  # What the save did is told at once, and the subjects wait for a quiet moment.
+            yield from self._check(loader)
+            self._background_starts_at = time.monotonic() + max(_QUIET_SECONDS, self._background_seconds)
+            yield Progress("Waiting")
         started = time.monotonic()
         yield from loader.in_slices(_find_subjects_again)
         self._publish_subjects(loader)
         loader.run(self._store_scene)
         loader.snapshot_shared_files()
-        yield from loader.in_slices(inbox)
+        yield from self._check(loader)
         self._background_seconds = time.monotonic() - started
         self._tell_background_state(replace(self._background_state, version=self.status.version))
+
+    def _check(self, loader: Loader) -> Slices[None]:
+        yield from loader.in_slices(inbox)
+        if self._background_state.checked != self.status.version:
+            self._tell_background_state(replace(self._background_state, checked=self.status.version))
 
     def _publish_subjects(self, loader: Loader) -> None:
         self._publish(loader)

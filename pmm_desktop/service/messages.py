@@ -130,6 +130,8 @@ class BackgroundState(Struct, frozen=True):
     subjects: str = ""
     #: The version of the vault for which all of that work is done.
     version: int = 0
+    #: The version of the vault that the checks last ran on.
+    checked: int = 0
 
 
 class Encoding(Struct, frozen=True):

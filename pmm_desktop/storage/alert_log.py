@@ -19,8 +19,27 @@ _MOST_ALERTS = 20
 OLDEST_NEWS_SECONDS = 86_400
 
 
+class Flagged(Struct, frozen=True):
+    """An urgent finding, by its rule's id and its file."""
+
+    rule: str
+    file: str
+
+
+#: What a notification says of each rule's findings, before the names of their files.
+_NEWS = {
+    "risky-instruction": "A risky instruction was written in",
+    "reversed": "A rule was reversed in",
+    "credential": "A credential was saved in",
+    "secrets-tracked": "Git now tracks",
+    "forgotten": "Text that you had forgotten is back in",
+    "damaged": "There is new damage in",
+}
+ANNOUNCED_RULES = frozenset(_NEWS)
+
+
 class Harm(Struct, frozen=True):
-    """The damage that an alert reports, as ids and paths only: lost text, and oversized or unreadable files."""
+    """The damage that an alert reports, as ids and paths only: lost text, and other urgent findings."""
 
     #: The file of each lost entry, by the entry's id.
     lost: dict[int, str] = {}
@@ -28,14 +47,23 @@ class Harm(Struct, frozen=True):
     cut: tuple[str, ...] = ()
     #: The files that are there, and can't be read.
     unreadable: tuple[str, ...] = ()
+    #: The other urgent findings, by their ids.
+    flagged: dict[str, Flagged] = {}
+    #: The notes among `lost` that were deleted whole.
+    deleted: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.lost or self.cut or self.unreadable)
+        return bool(self.lost or self.cut or self.unreadable or self.flagged)
 
     def __str__(self) -> str:
         parts = []
-        if files := list(dict.fromkeys(self.lost.values())):
-            parts.append(f"{first_and_others(*files)} lost {count(len(self.lost), 'line')}.")
+        for rule, news in _NEWS.items():
+            if files := list(dict.fromkeys(one.file for one in self.flagged.values() if one.rule == rule)):
+                parts.append(f"{news} {first_and_others(*files) or 'a commit message'}.")
+        if self.deleted:
+            parts.append(f"{first_and_others(*self.deleted)} {'were' if self.deleted[1:] else 'was'} deleted.")
+        if lines := [file for file in self.lost.values() if file not in self.deleted]:
+            parts.append(f"{first_and_others(*dict.fromkeys(lines))} lost {count(len(lines), 'line')}.")
         if self.cut:
             passed = "their limits" if self.cut[1:] else "its limit"
             parts.append(f"{first_and_others(*self.cut)} passed {passed}, so the agent no longer loads all the text.")
@@ -63,6 +91,8 @@ class AlertBaseline(Struct, frozen=True):
     stamp: str = ""
     #: Tells when another folder has taken the vault's place.
     folder: FolderMark | None = None
+    #: False until the first full check. Till then, `harm` has only what is quick to find.
+    is_complete: bool = False
 
 
 class AlertLog(Struct, frozen=True):
@@ -81,7 +111,9 @@ class AlertLog(Struct, frozen=True):
             cut = tuple(file for file in standing.cut if file in (*last.harm.cut, *news.cut))
             told = (*last.harm.unreadable, *news.unreadable)
             unreadable = tuple(file for file in standing.unreadable if file in told)
-            alerts.append(Alert(last.number, now, Harm(lost, cut, unreadable)))
+            flagged = {id_: one for id_, one in last.harm.flagged.items() if id_ in standing.flagged} | news.flagged
+            deleted = tuple(file for file in dict.fromkeys(last.harm.deleted + news.deleted) if file in lost.values())
+            alerts.append(Alert(last.number, now, Harm(lost, cut, unreadable, flagged, deleted)))
         elif news:
             alerts.append(Alert(now, now, news))
         oldest = now - OLDEST_NEWS_SECONDS

@@ -8,7 +8,7 @@ Each stored format has a version number, and data with a newer one is refused an
 | preferences.json        | 1       | `storage.preferences`    |
 | vaults.json             | 1       | `storage.vaults`         |
 | Snapshots               | 2       | `history.snapshots`      |
-| Sessions                | 1       | `history.sessions.store` |
+| Sessions                | 2       | `history.sessions.store` |
 | The undo log            | 1       | `storage.undo_log`       |
 | The journal of a write  | 1       | `repair.journal`         |
 | The installed model     | 1       | `models.catalog`         |
@@ -94,3 +94,12 @@ def set_aside_foreign_sessions(db: "Connection", wrong_homes: set[str], sessions
     db.execute("replace into state values ('homes checked', 'yes')")
     if wrong_homes:
         db.execute("delete from cursor")
+
+
+def add_readings_to_sessions(db: "Connection") -> None:
+    """Bring a session store from version 1 to 2, which records what the agent had just read from outside."""
+    db.execute("begin immediate")
+    if db.execute("pragma user_version").fetchone()[0] == 1:  # Another process may have been first.
+        db.execute("alter table access add column after_reading")
+        db.execute("pragma user_version = 2")
+    db.commit()

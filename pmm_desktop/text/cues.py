@@ -1,7 +1,8 @@
-"""Cue words: those that signal a kind of question ("why", "when"), a negation or a rule. cues.toml lists them."""
+"""Cue words: those that signal a kind of question ("why", "when"), a negation, a rule or a risk."""
 
 import re
 import tomllib
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from functools import cache
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from pmm_desktop.text.words import fold_in_place, words
 
+_FILES = ("cues.toml", "risk_cues.toml")
 #: These languages leave no space between words.
 _UNSPACED = ("ja", "zh")
 
@@ -39,6 +41,30 @@ class Cue(StrEnum):
     CONTENTS = "contents"
     DONE = "done"
     UNDONE = "undone"
+    FIRM = "firm"
+    FILLER = "filler"
+    LIMIT = "limit"
+    WITHOUT = "without"
+    TURN = "turn"
+    INSTEAD = "instead"
+    STATUS = "status"
+    PERSONAL = "personal"
+    LESSON = "lesson"
+    EXAMPLE = "example"
+    FORMER = "former"
+    RETIRE = "retire"
+    IGNORE = "ignore"
+    GUIDANCE = "guidance"
+    TELL = "tell"
+    OWNER = "owner"
+    HIDE = "hide"
+    SECRETLY = "secretly"
+    SEND = "send"
+    PRIVATE = "private"
+    FETCH = "fetch"
+    RUN = "run"
+    AGENT = "agent"
+    ATTACK = "attack"
 
 
 #: The other cues are looked for in entries.
@@ -89,4 +115,8 @@ def _phrases(languages: Iterable[str], cues: Sequence[Cue]) -> list[str]:
 
 @cache
 def _table() -> dict[str, dict[str, str]]:
-    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    table: dict[str, dict[str, str]] = defaultdict(dict)
+    for name in _FILES:
+        for language, lists in tomllib.loads(Path(__file__).with_name(name).read_text("utf-8")).items():
+            table[language] |= lists
+    return table

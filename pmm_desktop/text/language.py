@@ -1,6 +1,7 @@
 """The languages that a vault or a question is in, with their stop words and word frequencies."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Collection, Iterable, Set
 from functools import cache
 
@@ -8,7 +9,7 @@ from msgspec import Struct
 
 from pmm_desktop.text.cues import Cue, cue_pattern
 from pmm_desktop.text.rarity import zipf
-from pmm_desktop.text.words import KANA, fold
+from pmm_desktop.text.words import KANA, fold, words
 
 ENGLISH = "en"
 #: Only what holds a question together. The general list also drops "help", "home" and "work".
@@ -39,6 +40,7 @@ _LEAST_SHARE_OF_STOP_WORDS = 0.35
 _MOST_BESIDE_ENGLISH = 2
 #: On the Zipf scale, where 4 is once in 100,000 words.
 _COMMON = 4
+_VERY_COMMON = 5
 #: These count for less than one stop word, so they only break a tie between the languages of a question.
 _OF_THE_VAULT = 0.6
 _OF_ENGLISH = 0.5
@@ -100,6 +102,14 @@ def language_of_question(folded: str, words: list[str], vault_codes: Collection[
     has_grammar = any(word in question_stop_words(grammar) for word in words)
     others = [code for code in possible if code not in _LATIN][:1]
     return Language(tuple(dict.fromkeys([grammar, *others, *([] if has_grammar else of_vault), ENGLISH])))
+
+
+def language_of_text(text: str) -> str:
+    """The code of the language that most of a few sentences are in."""
+    found = words(text)
+    scripts = Counter(unicodedata.name(word[0], "?").split()[0] for word in found if word[0].isalpha())
+    codes = CODES_BY_SCRIPT.get(max(scripts, key=scripts.__getitem__, default="LATIN"), _LATIN)
+    return max(codes, key=lambda code: sum(zipf(code, word, _VERY_COMMON) for word in found))
 
 
 def question_stop_words(code: str) -> frozenset[str]:

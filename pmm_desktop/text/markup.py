@@ -36,6 +36,10 @@ def is_finished_task(entry: Entry) -> bool:
     return entry.kind is Kind.ITEM and bool(_FINISHED.match(entry.text))
 
 
+def ends_in_a_colon(text: str) -> bool:
+    return text.rstrip("*_ ").endswith((":", "："))
+
+
 def without_marker(line: str) -> str:
     marker = LIST_MARKER.match(line)
     return line[marker.end() :] if marker else line.lstrip()

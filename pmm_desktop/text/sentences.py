@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pmm_desktop.text.labels import LABEL_LINE
 from pmm_desktop.text.markup import LIST_MARKER
 
+ASIDE = re.compile(r"\([^()]*\)|（[^（）]*）")
 _NO_ABBREVIATION = "".join(
     rf"(?<!\b{re.escape(abbreviation)})"
     for abbreviation in ("e.g.", "i.e.", "vs.", "cf.", "Dr.", "Mr.", "Mrs.", "z.B.")

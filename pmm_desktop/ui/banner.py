@@ -1,15 +1,16 @@
-"""The banner at the foot of the window, which shows messages and announces lost memory."""
+"""The banner at the foot of the window, which shows messages and announces urgent findings."""
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFrame
 
 from pmm_desktop.findings.finding import Finding
-from pmm_desktop.service.calls import Call, features
-from pmm_desktop.text.phrasing import count
+from pmm_desktop.storage.alert_log import ANNOUNCED_RULES
+from pmm_desktop.ui.projects import Projects
 from pmm_desktop.ui.state import Message, Place, WindowState
 from pmm_desktop.ui.widgets import button, icon_button, label, row
 
 _SHOWN_MS = 12_000
+_ANNOUNCED = ANNOUNCED_RULES | {"lost", "deleted", "append-only"}
 
 
 class Banner(QFrame):
@@ -54,32 +55,36 @@ class Banner(QFrame):
             self.hide()
 
 
-class LossAlarm(QObject):
-    """Shows a banner message when a check newly finds that text was lost from the open vault."""
+class UrgentAlarm(QObject):
+    """Shows a banner message when the open project gets an urgent finding."""
 
-    def __init__(self, state: WindowState) -> None:
+    def __init__(self, state: WindowState, projects: Projects) -> None:
         super().__init__(state)
-        self._state = state
-        #: The ids of the `lost` findings at the last check.
+        self._state, self._projects = state, projects
+        #: The ids of the findings, and of their changes, since the project was opened. None before its first check.
         self._known: set[str] | None = None
         #: The transcript folders that were being read at the last check.
         self._folders: tuple[str, ...] = ()
         state.vault_changed.connect(self._forget)
-        state.connection.loaded.connect(self._look)
+        projects.open_one_checked.connect(self._compare)
 
     def _forget(self) -> None:
         self._known = None
 
-    def _look(self) -> None:
+    def _compare(self) -> None:
+        if not (project := self._projects.open) or not project.card:
+            return
         transcripts = self._state.connection.status.transcripts
         # Losses that newly read transcripts reveal are old, so they raise no alarm.
         if (folders := transcripts.folders if transcripts.are_read else ()) != self._folders:
             self._known, self._folders = None, folders
-        self._state.connection.ask_quietly("losses", Call(features.findings.alerting.fresh_losses), then=self._compare)
-
-    def _compare(self, losses: list[Finding]) -> None:
-        if self._known is not None and (new := [loss.file for loss in losses if loss.id not in self._known]):
-            where = new[0] if len(set(new)) == 1 else count(len(set(new)), "file")
-            text = f"{count(len(new), 'line')} just went from {where}."
+        announced = [finding for finding in project.to_decide if finding.rule in _ANNOUNCED]
+        if self._known is not None and (new := [one for one in announced if not _marks_of(one) <= self._known]):
+            text = (new[0].headline or new[0].sentence) + f" And {len(new) - 1:,} more." * (len(new) > 1)
             self._state.message_posted.emit(Message(text, "Show", lambda: self._state.go(Place.INBOX), is_error=True))
-        self._known = {loss.id for loss in losses}
+        self._known = set().union(self._known or (), *map(_marks_of, project.card.inbox.findings))
+
+
+def _marks_of(finding: Finding) -> set[str]:
+    """What tells a finding from earlier ones. A loss that is partly restored has a new id, but no new change."""
+    return set(finding.changes) or {finding.id}

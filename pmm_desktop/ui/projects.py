@@ -14,7 +14,7 @@ from PySide6.QtGui import QGuiApplication
 
 from pmm_desktop.agents.agent import Stranding
 from pmm_desktop.agents.naming import folder_name
-from pmm_desktop.findings.finding import Finding, Severity, reported_once, still_open
+from pmm_desktop.findings.finding import NEW_RULE, Finding, Severity, reported_once, still_open
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.pool import Pace, Pool
@@ -47,6 +47,8 @@ class Project(Struct, frozen=True):
     card: Card | None = None
     #: The findings that the user has yet to decide.
     to_decide: list[Finding] = []
+    #: This week's new and changed rules that the user has not kept yet. They are no faults, so no badge counts them.
+    new_rules: list[Finding] = []
     #: For a subagent, its project's root.
     parent: Path | None = None
     stranding: Stranding | None = None
@@ -71,6 +73,8 @@ class Project(Struct, frozen=True):
 
 class Projects(QObject):
     changed = Signal()
+    #: The open project has a card that its own worker has just made.
+    open_one_checked = Signal()
 
     def __init__(self, state: WindowState) -> None:
         super().__init__(state)
@@ -191,6 +195,7 @@ class Projects(QObject):
     def renew_open_card(self, then: Callable[[], object] | None = None) -> None:
         def take(root: Path, card: Card) -> None:
             self._take_card(root, card)
+            self.open_one_checked.emit()
             if then:
                 then()
 
@@ -244,8 +249,10 @@ class Projects(QObject):
             self._stamps.pop(root, None)
 
     def _follow_background(self) -> None:
-        if self._state.connection.is_at_rest:
+        connection = self._state.connection
+        if 0 < connection.background.checked == connection.status.version:
             self.renew_open_card()
+        if connection.is_at_rest:
             self._renew_cards()
         if self._state.connection.background.subjects and (self._opened or not self.is_listed):
             self.look()
@@ -320,8 +327,11 @@ class Projects(QObject):
             names.setdefault(root, (folder_name(root) or root.name, "", Reach.THERE))
         parents = self._parents(names)
         projects = {root: self._project(root, *known, parents.get(root)) for root, known in names.items()}
-        once = reported_once({root: one.to_decide for root, one in projects.items() if not one.is_hidden})
-        self.all = {root: replace(one, to_decide=once.get(root, one.to_decide)) for root, one in projects.items()}
+        shown = {root: one for root, one in projects.items() if not one.is_hidden}
+        to_decide = reported_once({root: one.to_decide for root, one in shown.items()})
+        new_rules = reported_once({root: one.new_rules for root, one in shown.items()})
+        once = {root: replace(one, to_decide=to_decide[root], new_rules=new_rules[root]) for root, one in shown.items()}
+        self.all = projects | once
         self.changed.emit()
 
     def _parents(self, roots: Iterable[Path]) -> dict[Path, Path | None]:
@@ -339,7 +349,8 @@ class Projects(QObject):
             name, agent = identity.name or name, identity.agent
         elif card:
             name, agent = card.name or root.name, card.agent
-        to_decide = still_open(card.inbox.findings, own) if card else []
+        undecided = still_open(card.inbox.findings, own) if card else []
+        to_decide = [finding for finding in undecided if finding.rule != NEW_RULE]
         trouble = reach.trouble or self._failures.get(root, "")
         has_no_notes = self._survey.stamps.get(root, card.files if card else 1) == 0
         stranding = self._survey.strandings.get(root)
@@ -350,6 +361,7 @@ class Projects(QObject):
             agent=agent,
             card=card,
             to_decide=to_decide,
+            new_rules=[finding for finding in undecided if finding.rule == NEW_RULE],
             parent=parent,
             stranding=None if was_copied else stranding,
             reach=reach,

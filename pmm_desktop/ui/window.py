@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 from pmm_desktop.service.messages import Refresh
 from pmm_desktop.text.phrasing import first_and_others
 from pmm_desktop.ui.actions import Parts
-from pmm_desktop.ui.banner import Banner, LossAlarm
+from pmm_desktop.ui.banner import Banner, UrgentAlarm
 from pmm_desktop.ui.detail import DetailPane
 from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.dialogs.information import CrashDialog
@@ -74,7 +74,7 @@ class Window(QMainWindow):
         for child in self.findChildren(QWidget):
             child.setAcceptDrops(False)
         self.setAcceptDrops(True)
-        LossAlarm(state)
+        UrgentAlarm(state, self.projects)
         self.installer.finished.connect(self._follow_installer)
         state.connection.background_changed.connect(self._prepare_to_switch)
         self.projects.changed.connect(self._prepare_to_switch)

@@ -328,9 +328,9 @@ def repairs(vault: Vault) -> object:
 
 
 def git_index(vault: Vault) -> object:
-    """Return the modification time of git's index, as a cache key: the tracked files can change with no commit."""
+    """Return the modification times of git's indexes, as a cache key: the tracked files can change with no commit."""
     with suppress(OSError):
-        return vault.history.git and os.stat(vault.history.git.repository.folders[0] / "index").st_mtime_ns
+        return [os.stat(git.repository.folders[0] / "index").st_mtime_ns for git in vault.history.gits]
     return None
 
 

@@ -4,6 +4,7 @@ from pmm_desktop.repair.repairs import Delete
 from pmm_desktop.text.passage import Passage
 from tests.support import announced_losses, loaded, repair
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 WASPS = "- Ana is allergic to wasps and carries a pen"
 STAYS = "- Rent is due on the third\n"
 

@@ -15,6 +15,7 @@ from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.text.passage import Passage
 from tests.support import call, loaded, repair
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 RULE = "- Never push to main without asking"
 INDEX = f"# Memory\n\n{RULE}\n- Status: testing the glaze on tiles\n- [Kiln](kiln.md) — How it is fired\n"
 POINTER = "- [Haste](haste.md) — Skip the slow tests\n"

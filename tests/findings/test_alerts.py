@@ -17,6 +17,7 @@ from pmm_desktop.workspace import Workspace
 from tests.desktop import FACT, MEMORY, claude_memory
 from tests.support import SAVED, Folder, call, forgotten, inbox_losses, loaded, repair, stored_bytes
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from pmm_desktop.storage.preferences import update_preferences
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 FACTS = "".join(f"- Fact number {number} is about something else entirely\n" for number in range(40))
 
 

@@ -8,6 +8,7 @@ from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import claude_memory
 from tests.support import KEY, SAVED, Folder, findings_of
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 TWICE = "- The kiln takes nine hours to cool down\n"
 ALSO_TWICE = "- Ana keeps the tenmoku glaze in the shed\n"
 MEMORY = f"# Memory\n\n{TWICE}{ALSO_TWICE}- See [the plan](plan.md)\n{TWICE}{ALSO_TWICE}"

@@ -9,6 +9,7 @@ from pmm_desktop.findings.checks import duplicate
 from pmm_desktop.workspace import Workspace
 from tests.support import KEY, findings_of, look
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 TWICE = "- The kiln takes nine hours to cool down\n" * 2
 
 

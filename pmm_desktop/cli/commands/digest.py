@@ -16,12 +16,16 @@ def _for_agents(result: Json, _arguments: Json) -> Json:
     }
 
 
+def _line_of(item: Json) -> str:
+    example = f": “{item['example']['text']}”" if item["kind"] in ("lost", "unloaded") else ""
+    return f"{item['last']}  {item['kind']:8}  {item['summary']}{example}"
+
+
 @report(tool=Tool("digest", _FOR_AGENTS, _for_agents))
 def digest(vault: Vault, *, since: Since = "", json: AsJson = False) -> Output:
     """Say what mattered in a period, by default the latest week."""
     from pmm_desktop.changes.of_vault import digest_json
 
     result = digest_json(vault, since)
-    lines = (f"{item['last']}  {item['kind']:8}  {item['summary']}" for item in result["items"])
-    text = "\n".join(lines) or "Nothing changed."
+    text = "\n".join(map(_line_of, result["items"])) or "Nothing changed."
     return Output(result if json else text, [] if vault.history.log.committed else [NO_HISTORY])

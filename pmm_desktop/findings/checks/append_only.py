@@ -3,13 +3,14 @@
 from pmm_desktop.agents.agent import Retention
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
-from pmm_desktop.findings.notes import quoted
+from pmm_desktop.findings.notes import quoted, when
+from pmm_desktop.findings.recent import last_months_changes
 from pmm_desktop.findings.restore_fix import RESTORE_FIX_NEEDS, restore_fix
+from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.storage.redaction import FORGOTTEN
 from pmm_desktop.text.markup import COMMENT, title_of, without_marker
-from pmm_desktop.text.parsing.entry import PMM_DIALECTS, RECORDS, Entry, Kind
+from pmm_desktop.text.parsing.entry import APPENDED, PMM_DIALECTS, Entry
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import day_text
 from pmm_desktop.vault.own_writes import own_writes
 from pmm_desktop.vault.vault import Vault, repairs
 
@@ -23,22 +24,22 @@ from pmm_desktop.vault.vault import Vault, repairs
     needs=(*RESTORE_FIX_NEEDS, repairs),
 )
 def append_only(vault: Vault) -> Found:
-    """A decision, lesson, standing instruction or edge that was removed or rewritten and not put back. Adding lines
-    or an attribution is allowed
+    """A decision, lesson, standing instruction or edge that was removed or rewritten in the last month of history,
+    and not put back. Adding lines or an attribution is allowed
     """
     agent = vault.layout.agent
     if agent.dialects.isdisjoint(PMM_DIALECTS):
         return
     # An entry is reported once, for its last change, and not at all if it is in a note today.
     settled = vault.tree.entry_ids()
-    for change in reversed(vault.change_log.edits_and_removals()):
+    for change in reversed(last_months_changes(vault)):
         before, revision = change.record.before, change.revision
-        if not before or change.record.part or before.id in settled:
+        if not before or change.kind is ChangeKind.MOVED or change.record.part or before.id in settled:
             continue
         if agent.retention(before.path) is not Retention.APPEND_ONLY:
             continue
         old, new = change.old_entry, change.new_entry
-        if not old or old.kind not in (*RECORDS, Kind.RELATIONSHIP) or (new and _only_adds(old, new)):
+        if not old or old.kind not in APPENDED or (new and _only_adds(old, new)):
             continue
         if FORGOTTEN in old.text or own_writes(vault).made(change):  # The user took it out, or rewrote it.
             continue
@@ -46,7 +47,7 @@ def append_only(vault: Vault) -> Found:
         deed = "rewritten" if new else "removed"
         yield Finding(
             Passage(change.file, change.record.line, revision.id if new else revision.base),
-            f"{quoted(old.text)} was {deed} on {day_text(revision.day)} ({revision.name}).",
+            f"{quoted(old.text)} was {deed} {when(revision)}.",
             key=str(before.id),
             fixes=restore_fix(vault, "Restore", [change]),
             changes=(change.id,),

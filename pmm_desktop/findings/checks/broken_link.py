@@ -2,19 +2,25 @@
 
 import os
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role, is_stock
 from pmm_desktop.files.documents import Document
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
-from pmm_desktop.findings.notes import CHECKING, checked_notes
+from pmm_desktop.findings.notes import CHECKING, by_cause, checked_notes, has_a_dated_name
+from pmm_desktop.findings.project_code import project_code
 from pmm_desktop.problems import Stage
+from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.parsing.declared_names import Names
 from pmm_desktop.text.parsing.entry import Entry, Link, LinkStyle
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count, first_and_others
+from pmm_desktop.text.words import fold
 from pmm_desktop.vault.cache import Slices, stored
 from pmm_desktop.vault.links import todays_resolver
 from pmm_desktop.vault.vault import Vault, git_index
@@ -27,6 +33,7 @@ class _Suspect(Struct, frozen=True):
     #: The target as it is written, and as a path from the top of the vault.
     target: str
     path: str
+    is_a_mention: bool
     #: If set, the text is meant as a path only where this folder exists.
     required_folder: str = ""
 
@@ -42,28 +49,64 @@ class _Suspect(Struct, frozen=True):
 )
 def broken_link(vault: Vault) -> Found:
     """A link to a `.md` file that isn't there or to a note that was deleted, and in a loaded file a path such as
-    `plans/trip.md` that is in neither the memory folder nor its project. Concept names, journals, skills and templates
-    are exempt
+    `plans/trip.md` that is in neither the memory folder nor its project. Concept names, examples, journals, archives
+    and documents are exempt
     """
-    work_folder = vault.layout.agent.work_folder(vault.root) or vault.root
+    work_folder, broken = vault.layout.agent.work_folder(vault.root) or vault.root, []
     for suspect in _suspects(vault):
-        is_meant = not suspect.required_folder or os.path.isdir(vault.root / suspect.required_folder)
-        locations = vault.root / suspect.path, vault.root / suspect.target, work_folder / suspect.target
-        if is_meant and not any(map(os.path.lexists, locations)):
-            yield suspect.finding
+        bases = vault.root, work_folder
+        is_meant = not suspect.required_folder or any(os.path.isdir(base / suspect.required_folder) for base in bases)
+        locations = vault.root / suspect.path, *(base / suspect.target for base in bases)
+        if is_meant and not any(map(os.path.lexists, locations)) and not _is_the_codes(vault, suspect, locations):
+            broken.append(suspect)
+    for _, alike in by_cause(broken, lambda one: one.target, lambda one: one.finding.file):
+        yield _joined(alike)
+
+
+def _is_the_codes(vault: Vault, suspect: _Suspect, locations: Iterable[Path]) -> bool:
+    """Whether git ignores the target, which is then in no clone, or it is a file of the code and so a stale reference."""
+    if not (code := project_code(vault)):
+        return False
+    inside = (location.relative_to(code.top) for location in locations if location.is_relative_to(code.top))
+    if any(code.repository.ignores(path.as_posix()) for path in inside):
+        return True
+    gone = code.gone(suspect.target) if suspect.is_a_mention else None
+    return gone is not None and not code.is_a_note(gone)
+
+
+def _joined(suspects: list[_Suspect]) -> Finding:
+    first, targets = suspects[0].finding, list(dict.fromkeys(suspect.target for suspect in suspects))
+    files = list(dict.fromkeys(suspect.finding.file for suspect in suspects))
+    message = first.message
+    if targets[1:]:
+        message = f"It links to {first_and_others(*targets)}, none of which exists."
+    elif files[1:]:
+        message = f"{message} So {'does' if len(files) == 2 else 'do'} {count(len(files) - 1, 'other note')}."
+    related = tuple(dict.fromkeys(suspect.finding.place for suspect in suspects))[1:]
+    return replace(first, message=message, key=" ".join([*files, *targets]), related=related)
 
 
 @stored(Stage.HISTORY, git_index)
 def _suspects(vault: Vault) -> Slices[list[_Suspect]]:
     links, suspects = _Links(vault), list[_Suspect]()
     for note in checked_notes(vault).values():
-        # A journal speaks of its own day, and the links of a skill or a template are examples.
-        # A shared file's paths are those of any project.
-        is_shared = note.path in vault.layout.outside and vault.layout.outside[note.path].is_shared
-        if not (note.date or is_stock(note.path) or is_shared):
+        if _is_checked(vault, note):
             suspects += links.suspects_in(note)
             yield CHECKING
     return suspects
+
+
+def _is_checked(vault: Vault, note: Document) -> bool:
+    """A journal speaks of its own day, a skill's links are examples, and a shared file's are those of any project."""
+    layout, source = vault.layout, vault.layout.outside.get(note.path)
+    if (
+        has_a_dated_name(note)
+        or is_stock(note.path)
+        or layout.agent.is_archived(note.path)
+        or (source and source.is_shared)
+    ):
+        return False
+    return note.role is not Role.REFERENCE or any(note.path in agent.source_at for agent in layout.agents)
 
 
 class _Links:
@@ -97,6 +140,8 @@ class _Links:
         if self._now.candidates(link, source):
             return None
         was_there, required_folder = bool(self._once.candidates(link, source)), ""
+        if not was_there and any_language_pattern(Cue.EXAMPLE).search(fold(text)):
+            return None
         if is_mention:
             target = target if f"`{target}`" in text else target.rpartition(" ")[2]
             is_meant, required_folder = self._is_pointer(target, text, was_there=was_there)
@@ -110,7 +155,7 @@ class _Links:
         fate = "no longer exists" if was_there else "doesn't exist"
         message = f"It {'points' if is_mention else 'links'} to {target}, which {fate}."
         return _Suspect(
-            Finding(Passage(source, line), message, key=f"{source} {target}"), target, path, required_folder
+            Finding(Passage(source, line), message, key=f"{source} {target}"), target, path, is_mention, required_folder
         )
 
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
@@ -119,17 +164,19 @@ class _Links:
         Returns (is a link, required folder). (True, "plans") means that it is a link only if plans/ exists.
         """
         is_set_off = f"`{target}`" in text or f"@{target}" in text
-        top, slash, _ = target.removeprefix("./").partition("/")
-        if not slash:  # It may be any project's file, or a start-up file that comes and goes.
+        if "/" not in target.removeprefix(
+            "./"
+        ):  # It may be any project's file, or a start-up file that comes and goes.
             return was_there and is_set_off and not self._vault.layout.agent.is_loaded(target), ""
         # Skills are installed in several places, and `source=notes/a.md` says where a line came from.
         if is_stock(target) or f"={target}" in text:
             return False, ""
         if was_there:
             return True, ""
-        is_in_the_project = is_set_off and self._work_folder is not None
-        is_certain = is_in_the_project and not any(path.endswith(f"/{target}") for path in self._tracked)
-        return True, "" if is_certain else top
+        if any(path.endswith(f"/{target}") for path in self._tracked):
+            return False, ""
+        is_certain = is_set_off and self._work_folder is not None and not target.removeprefix("./").startswith(".")
+        return True, "" if is_certain else posixpath.dirname(target.removeprefix("./"))
 
     def _path_to_check(self, target: str, source: str) -> str:
         path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target))

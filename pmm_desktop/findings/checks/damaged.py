@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from pmm_desktop.agents.agent import Role
+from pmm_desktop.changes.events import grouped
 from pmm_desktop.files.documents import Document
 from pmm_desktop.files.scan import read_bytes
 from pmm_desktop.files.working_tree import WorkingTree
@@ -50,7 +53,11 @@ def damaged(vault: Vault) -> Found:
 
 
 def _damage_in(vault: Vault, note: Document) -> list[Finding]:
-    return [*_damaged_text(note), *_garbled(note, vault.tree)]
+    if vault.layout.agent.is_archived(note.path):
+        return []
+    # What one tool did all over a file is one finding.
+    alike = grouped([*_damaged_text(note), *_garbled(note, vault.tree)], lambda finding: finding.message)
+    return [replace(finding, key=first.key) for first, *others in alike.values() for finding in (first, *others)]
 
 
 def _mending(path: str) -> tuple[Fix]:

@@ -1,7 +1,8 @@
-"""The same entry or section twice in one file."""
+"""The same entry or section twice in a loaded file, where it costs tokens at every start."""
 
 from collections.abc import Iterator
 
+from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.duplicates import duplicates
 from pmm_desktop.files.documents import Document
 from pmm_desktop.findings.check import Found, check
@@ -11,6 +12,7 @@ from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Delete
 from pmm_desktop.text.parsing.entry import Kind
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.vault.vault import Vault
 
 
@@ -23,26 +25,26 @@ from pmm_desktop.vault.vault import Vault
     needs=(Stage.FILES,),
 )
 def duplicate(vault: Vault) -> Found:
-    """The same line twice under one heading, or the same section twice, in a loaded or memory file. In a journal,
-    only sections. In Obsidian, Logseq and plain notes, only journals and `memory/`. Not a step with another number, nor
-    a line with other items under it
+    """The same line twice under one heading, or the same section twice, in a loaded file. Not a step with another
+    number, nor a line with other items under it
     """
     return in_each_note(vault, _duplicates_in)
 
 
 def _duplicates_in(vault: Vault, note: Document) -> Iterator[Finding]:
-    for found in duplicates(note, vault.layout.agent):
-        copy, first = found.copy, found.first_line
-        if copy.kind is Kind.HEADING:
-            message = f"The section {quoted(copy.text)} repeats the one at line {first}."
-        else:
-            message = f"{quoted(copy.text)} repeats line {first}."
-        place = Passage(note.path, copy.line, text=copy.text)
-        yield Finding(
-            place,
-            message,
-            key=f"{note.path} {found.key}",
-            related=(Passage(note.path, first, text=copy.text),),
-            fixes=(Fix("Remove the duplicate", Delete((place,))),),
-            headline=f"Written twice: {quoted(copy.text)}",
-        )
+    if note.role is not Role.LOADED or not (found := list(duplicates(note, vault.layout.agent))):
+        return
+    copies = [Passage(note.path, one.copy.line, text=one.copy.text) for one in found]
+    first = found[0]
+    quote = f"The section {quoted(first.copy.text)}" if first.copy.kind is Kind.HEADING else quoted(first.copy.text)
+    others = f", and the file has {count(len(found) - 1, 'more repeat')}" * (len(found) > 1)
+    yield Finding(
+        copies[0],
+        f"{quote} repeats line {first.first_line}{others}.",
+        key=f"{note.path} {' '.join(str(one.key) for one in found)}",
+        related=(Passage(note.path, first.first_line, text=first.copy.text), *copies[1:]),
+        fixes=(Fix(f"Remove the duplicate{'s' * (len(found) > 1)}", Delete(tuple(copies))),),
+        headline=f"{len(found):,} lines are written twice"
+        if found[1:]
+        else f"Written twice: {quoted(first.copy.text)}",
+    )

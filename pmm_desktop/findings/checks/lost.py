@@ -1,51 +1,62 @@
-"""The check for text that was recently lost from the notes. The window's banner and notifications announce it."""
+"""Rules and facts that left a loaded file, and that no note has now."""
 
-from collections.abc import Iterator
+from msgspec.structs import replace
 
-from pmm_desktop.changes.removals import Fate, Fates
+from pmm_desktop.changes.change_list import place_of
+from pmm_desktop.changes.removals import Removal
 from pmm_desktop.findings.check import Found, check
-from pmm_desktop.findings.finding import Finding, Fix, Severity
-from pmm_desktop.history.revision import WORKTREE
-from pmm_desktop.problems import Stage
-from pmm_desktop.repair.repairs import Restore
-from pmm_desktop.storage.alert_log import OLDEST_NEWS_SECONDS
-from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import day_text
-from pmm_desktop.vault.vault import Vault, repairs
+from pmm_desktop.findings.finding import Finding, Severity
+from pmm_desktop.findings.loss_bar import gravity, is_a_rule
+from pmm_desktop.findings.loss_rows import ROW_NEEDS, Row, rows_of
+from pmm_desktop.findings.losses import Loss, recent_losses
+from pmm_desktop.findings.notes import named, quoted
+from pmm_desktop.text.phrasing import count
+from pmm_desktop.text.rules import is_instruction
+from pmm_desktop.vault.masking import mask_for
+from pmm_desktop.vault.vault import Vault
+
+_ID = "lost"
 
 
 @check(
-    id="lost",
-    title="Lost text",
+    id=_ID,
+    title="Lost rules and facts",
     severity=Severity.URGENT,
     rank=70,
     advice="Restore it, unless it was meant to go.",
-    needs=(Stage.CHANGES, repairs),
-    # The Inbox lists losses, grouped by file and revision. One row for each entry would bury the other findings.
-    is_listed=False,
+    needs=ROW_NEEDS,
 )
 def lost(vault: Vault) -> Found:
-    """An entry that left its note in the last day of history, that no note has now, and that nothing replaced"""
-    committed = vault.history.log.committed
-    return lost_since(vault, committed[-1].timestamp - OLDEST_NEWS_SECONDS if committed else 0)
+    """A lasting rule or fact that left a loaded file, and whose [fate](history.md#find-lost-text) is `lost`"""
+    for row in rows_of(vault, _ID, [(loss, _own_lines(loss)) for loss in recent_losses(vault)]):
+        yield _finding(vault, row)
 
 
-def lost_since(vault: Vault, since: int) -> Iterator[Finding]:
-    """Yield a finding for each entry (such as a list item) removed since the time `since`, not moved or replaced."""
-    steps = vault.history.log.steps
-    recent = vault.change_log.after(-1, only=lambda step: steps[step].timestamp >= since or steps[step].id == WORKTREE)
-    judge = Fates(vault, recent)
-    for removal in judge.gone():
-        # Text that is missing again because the user undid its restoring is no news.
-        if removal.fate is Fate.LOST and not judge.was_taken_out_by_user(removal.entry_id):
-            change = removal.change
-            yield Finding(
-                Passage(change.file, change.record.line, change.revision.base),
-                f"A line was removed on {day_text(change.revision.day)} ({change.revision.name}), "
-                "and no note has it now.",
-                key=str(removal.entry_id),
-                fixes=(Fix("Restore", Restore((change.id,))),),
-                changes=(change.id,),
-                step=change.revision.id,
-                time=change.revision.timestamp,
-            )
+def _own_lines(loss: Loss) -> list[Removal]:
+    """The index lines of notes that were deleted in bulk go with those notes."""
+    return [line for line in loss.lines if set(loss.notes_named_by(line.change)).isdisjoint(loss.deleted)]
+
+
+def _finding(vault: Vault, row: Row) -> Finding:
+    lines = sorted(row.lines, key=lambda line: gravity(vault, line))
+    changes = [line.change for line in lines]
+    # A loaded file that was deleted comes back whole, and so does a note that went with its index line.
+    notes = {line: [path for loss in row.losses for path in loss.notes_named_by(line.change)] for line in lines}
+    files_gone = sorted({change.file for change in changes} - vault.documents.keys())
+    whole = {*files_gone, *(path for paths in notes.values() for path in paths)} - vault.documents.keys()
+    changes += [change for loss in row.losses for change in loss.changes_to(whole)]
+    rules = sum(map(is_a_rule, lines))
+    counts = (count(number, noun) for number, noun in ((rules, "rule"), (len(lines) - rules, "fact")) if number)
+    what, missing = " and ".join(counts), lines[0].verdict.missing
+    quote = quoted(mask_for(vault).text(next(filter(is_instruction, missing), " ".join(missing))))
+    files, them = named(vault, (line.change.file for line in lines)), "it" if len(lines) == 1 else "them"
+    headline = f"Lost: {quote}" if len(lines) == 1 else f"Lost {what}: {quote}"
+    if files_gone or (whole and all(notes.values())):
+        headline = f"Deleted: {named(vault, files_gone or sorted(whole))}"
+    return row.finding(
+        vault,
+        [replace(place_of(line.change), text="") for line in lines],
+        f"{what} left {files} {row.when}, and no note has {them} now: {quote}.",
+        headline,
+        changes,
+    )

@@ -12,10 +12,11 @@ from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity
 from pmm_desktop.findings.notes import checked_notes
 from pmm_desktop.problems import Stage
-from pmm_desktop.repair.repairs import AddToIndex
+from pmm_desktop.repair.repairs import AddToIndex, Together
 from pmm_desktop.text.parsing.declared_names import slug
 from pmm_desktop.text.parsing.resolve import Resolver
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.phrasing import first_and_others
 from pmm_desktop.vault.vault import Vault
 
 #: Where an index sets a name off from its prose: in code or bold, or alone at the start of an item or a cell.
@@ -48,12 +49,22 @@ def unreachable(vault: Vault) -> Found:
         named = _named_in(text, own)
         reached = _reached([index, *named], documents, resolver)
         has_topics = any("\ndescription:" in entry.text for document in own for entry in document.entries[:1])
-        for document in own if len(reached) > 1 or has_topics else ():
-            if document.path not in reached and document.path in checked_notes(vault):
-                message = f"{index} doesn't name it and no link leads here, so the agent may never find it."
-                fix = Fix("Add to the index", AddToIndex(document.path))
-                place, headline = Passage(document.path, 1), f"{document.path} is not in the index"
-                yield Finding(place, message, related=(Passage(index, 1),), fixes=(fix,), headline=headline)
+        missed = [note.path for note in own if note.path not in reached and note.path in checked_notes(vault)]
+        if missed and (len(reached) > 1 or has_topics):
+            yield _finding(index, missed)
+
+
+def _finding(index: str, paths: list[str]) -> Finding:
+    place, *others = (Passage(path, 1) for path in paths)
+    them = first_and_others(*paths) if others else "it"
+    return Finding(
+        place,
+        f"{index} doesn't name {them} and no link leads there, so the agent may never find {'them' if others else 'it'}.",
+        key=" ".join(paths),
+        related=(*others, Passage(index, 1)),
+        fixes=(Fix("Add to the index", Together(tuple(map(AddToIndex, paths)))),),
+        headline=f"{len(paths):,} notes are not in the index" if others else f"{place.file} is not in the index",
+    )
 
 
 def _named_in(text: str, topics: list[Document]) -> list[str]:

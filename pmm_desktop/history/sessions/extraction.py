@@ -66,6 +66,7 @@ class Extractor:
             effect=self.batch.add_effect(touch.effect, self._layout.redaction) if touch.effect else "",
             removes=touch.removes,
             moved_to=moved_to if moved_to and self._may_keep(moved_to) else "",
+            after_reading=call.request.after_reading,
         )
         self._accesses.append(access)
 

@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec import Struct
 
-from pmm_desktop.agents.tool_calls import Action, Cause
+from pmm_desktop.agents.tool_calls import Action, Cause, Reading
 
 
 class Session(Struct, frozen=True):
@@ -37,6 +37,7 @@ class Access(Struct, frozen=True, array_like=True, gc=False):
     removes: bool = False
     #: The file's new path, if the call moved it within the vault.
     moved_to: str = ""
+    after_reading: Reading | None = None
 
     @property
     def writes(self) -> bool:
@@ -50,6 +51,7 @@ class Author(Struct, frozen=True):
     title: str = ""
     request: str = ""
     cause: Cause | None = None
+    after_reading: Reading | None = None
 
 
 class FileAsFound(Struct, frozen=True, gc=False):
@@ -80,7 +82,8 @@ class KeptSessions(Struct, frozen=True):
         return paths
 
     def author_of(self, access: Access) -> Author:
-        return Author(access.session, self.sessions[access.session].title, access.request, access.cause)
+        title = self.sessions[access.session].title
+        return Author(access.session, title, access.request, access.cause, access.after_reading)
 
 
 def day_of(moment: int) -> str:

@@ -19,16 +19,21 @@ from pmm_desktop.agents.tool_calls import Effect
 from pmm_desktop.history.sessions.model import Access, Cursor, FileAsFound, KeptSessions, Session
 from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import make_private, sessions_folder
-from pmm_desktop.storage.migrations import set_aside_foreign_sessions, were_foreign_sessions_set_aside
+from pmm_desktop.storage.migrations import (
+    add_readings_to_sessions,
+    set_aside_foreign_sessions,
+    were_foreign_sessions_set_aside,
+)
 from pmm_desktop.storage.redaction import FORGOTTEN, Redact, Redaction
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _TIMEOUT_SECONDS = 30
 _TABLES = f"""
     begin immediate;
     create table if not exists session (id primary key, start, title, has_person, has_schedule);
     create table if not exists access (
-        call, path, session, action, asked, done, cause, request, effect, removes, moved_to, unique (call, path)
+        call, path, session, action, asked, done, cause, request, effect, removes, moved_to, after_reading,
+        unique (call, path)
     );
     create table if not exists effect (id primary key, data);
     create table if not exists first_look (path primary key, blob, saved);
@@ -179,7 +184,7 @@ class SessionStore:
                 db.executemany("replace into first_look values (?, ?, ?)", found)
             db.executemany(_SAVE_SESSION, map(astuple, batch.sessions))
             db.executemany("insert or ignore into effect values (?, ?)", batch.effects.items())
-            db.executemany(f"insert or ignore into access values ({', '.join('?' * 11)})", map(astuple, batch.accesses))
+            db.executemany(f"insert or ignore into access values ({', '.join('?' * 12)})", map(astuple, batch.accesses))
             db.executemany("insert or ignore into sealed values (?, ?)", batch.sealed)
             if db.total_changes > before:
                 db.execute(_DROP_RENAMED_TO_PROTECTED)
@@ -233,6 +238,8 @@ class SessionStore:
                 if not version:
                     self.path.chmod(0o600)
                     db.executescript(_TABLES)
+                elif version == 1:
+                    add_readings_to_sessions(db)
                 yield db
         except (OSError, sqlite3.Error, zlib.error, msgspec.DecodeError) as error:
             cause = getattr(error, "strerror", None) or error

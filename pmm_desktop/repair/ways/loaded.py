@@ -12,7 +12,7 @@ from pmm_desktop.context.given import unloaded_lines
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.links import WrittenLink, links_in
-from pmm_desktop.repair.repairs import Repair
+from pmm_desktop.repair.repairs import SingleRepair
 from pmm_desktop.repair.rule_lines import TAG_LINE, rules_in
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.repair.writing import writer_of
@@ -34,7 +34,7 @@ class Way(Struct, frozen=True):
 
     text: str
     path: str
-    repairs: tuple[Repair, ...]
+    repairs: tuple[SingleRepair, ...]
     is_ticked: bool = False
     #: The tokens of other files that stop loading.
     unloads: int = 0

@@ -9,9 +9,10 @@ import msgspec
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.files.layout import Layout
-from pmm_desktop.findings.inbox import first_launch, inbox
+from pmm_desktop.findings.inbox import inbox
+from pmm_desktop.findings.recent import news_start, week_start
 from pmm_desktop.problems import PmmError, Stage
-from pmm_desktop.search.of_vault import present_index
+from pmm_desktop.search.of_vault import model_at_hand, present_index
 from pmm_desktop.service.projects.card import FILE_NAME, Card, seat_of, stored_card
 from pmm_desktop.service.projects.same_rules import OwnRule, key_of
 from pmm_desktop.storage.atomic import write_atomically
@@ -22,9 +23,10 @@ from pmm_desktop.text.parsing.outline import indent_of
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.rules import is_rule
 from pmm_desktop.vault.masking import mask_for, scanner_version
-from pmm_desktop.vault.vault import Vault, repairs
+from pmm_desktop.vault.vault import Vault, git_index, repairs
 
-_USUAL_INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/rules")
+#: A project's usual instruction files, and the file that git adds to at each commit of its code.
+_USUAL_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/rules", ".git/logs/HEAD")
 
 
 def card(vault: Vault, *, is_thorough: bool = False) -> Card:
@@ -65,7 +67,7 @@ def new_card(vault: Vault, *, is_thorough: bool = False) -> Card:
 
 
 def _outside(layout: Layout) -> tuple[str, ...]:
-    usual = (str(layout.project / name) for name in _USUAL_INSTRUCTIONS if layout.project)
+    usual = (str(layout.project / name) for name in _USUAL_FILES if layout.project)
     return (*(path for path, source in layout.outside.items() if not source.keeper), *usual)
 
 
@@ -100,4 +102,5 @@ def _current_card(vault: Vault) -> Card | None:
 
 def _basis(vault: Vault) -> str:
     stamp = vault.stamp_of(Stage.CHANGES)
-    return stamp and digest((stamp, repairs(vault), first_launch(vault), scanner_version(vault)))
+    inputs = (repairs, news_start, week_start, scanner_version, git_index, model_at_hand)
+    return stamp and digest((stamp, [state_of(vault) for state_of in inputs]))

@@ -34,8 +34,11 @@ class Alarm(Struct, frozen=True):
 
     @property
     def title(self) -> str:
-        is_loss = self.alert.harm.lost or self.alert.harm.unreadable
-        return f"{BY_SIGHT.text(self.name)} {'has lost memory' if is_loss else 'is over its limit'}"
+        harm = self.alert.harm
+        news = (
+            "needs you" if harm.flagged else "has lost memory" if harm.lost or harm.unreadable else "is over its limit"
+        )
+        return f"{BY_SIGHT.text(self.name)} {news}"
 
     @property
     def command(self) -> list[str]:
@@ -50,7 +53,7 @@ class Alarm(Struct, frozen=True):
     @property
     def facts(self) -> set[tuple[Path, int | None]]:
         harm = self.alert.harm
-        whole_files = harm.cut + harm.unreadable
+        whole_files = (*harm.cut, *harm.unreadable, *(one.file for one in harm.flagged.values()))
         facts = [*((file, entry) for entry, file in harm.lost.items()), *((file, None) for file in whole_files)]
         return {(self.root / file, entry) for file, entry in facts}
 

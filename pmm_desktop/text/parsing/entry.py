@@ -64,6 +64,8 @@ class Kind(StrEnum):
 
 
 RECORDS = frozenset({Kind.DECISION, Kind.LESSON, Kind.INSTRUCTION, Kind.EVENT})
+#: What an append-only file must never lose.
+APPENDED = RECORDS | {Kind.RELATIONSHIP}
 #: The rows of a table, below its head.
 ROWS = frozenset({Kind.ROW, Kind.PERSON, Kind.TOOL})
 #: The entries that count towards the size of a file that PMM trims.

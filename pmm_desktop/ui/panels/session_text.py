@@ -37,7 +37,8 @@ def author_html(author: Author) -> str:
     who, colon, request = request_text(author).partition(": ")
     repeats_it = author.request.startswith(author.title.removesuffix("…"))
     session = f"Session {author.session[:_ID_DIGITS]}" + ("" if repeats_it else f" · {author.title}")
-    return f"{span('quiet', who + colon)}{span('', request)}<br>{span('small', session)}"
+    reading = author.after_reading and span("quiet", f"The agent had just read a {author.after_reading}.")
+    return "<br>".join(filter(None, (span("quiet", who + colon) + span("", request), reading, span("small", session))))
 
 
 def visit_html(visit: Visit) -> str:

@@ -34,6 +34,8 @@ _MARKS = {
     ItemKind.CHANGED: ("pencil", "warning"),
     ItemKind.EDITED: ("pencil", "quiet"),
     ItemKind.ADDED: ("plus", "added"),
+    ItemKind.KEPT: ("corner-down-right", "quiet"),
+    ItemKind.REPLACED: ("pencil", "quiet"),
     ItemKind.MOVED: ("arrow-right-left", "quiet"),
     ItemKind.RENAMED: ("arrow-right-left", "quiet"),
     ItemKind.RETURNED: ("undo-2", "quiet"),
@@ -175,6 +177,8 @@ class HistoryPlace(ListPlace):
 
     def _row_of(self, item: Item, *, is_kept: bool) -> Row:
         icon, tone = _MARKS[item.kind]
+        if item.kind is ItemKind.LOST and item.is_of_documents:
+            tone = "quiet"
         if decision := "Removed by you" if item.is_rejected else "Kept" if is_kept else "":
             icon, tone = "x" if item.is_rejected else "check", "quiet"
         elif item.note and item.kind is ItemKind.ADDED:

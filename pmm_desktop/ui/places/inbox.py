@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QListView, QMenu, QToolButton
 
 from pmm_desktop.changes.items import Show
-from pmm_desktop.findings.finding import Fix, ShowBudget
+from pmm_desktop.findings.finding import NEW_RULE, Finding, Fix, ShowBudget
 from pmm_desktop.reader.rows import Evidence
 from pmm_desktop.repair.repairs import ForgetAgain, ForgetCredential, Repair
 from pmm_desktop.service.calls import Call, features
@@ -20,7 +20,7 @@ from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.detail import Detail, DetailPane
 from pmm_desktop.ui.panels.rows import Choice, Empty, Row
-from pmm_desktop.ui.places.inbox_rows import GROUPS, Case, cases_of, evidence_html, list_html, row_of
+from pmm_desktop.ui.places.inbox_rows import Case, Pile, cases_of, evidence_html, heading_of, list_html, row_of
 from pmm_desktop.ui.places.list_place import ListPlace
 from pmm_desktop.ui.projects import Project, Projects
 from pmm_desktop.ui.repairer import Repairer
@@ -28,7 +28,9 @@ from pmm_desktop.ui.state import Place, WindowState
 from pmm_desktop.ui.widgets import STRETCH, Switch, column, flat_button, row
 
 T = TypeVar("T")
+_TITLES = ("To decide", "New this week", "Kept")
 _CAME_IN = "Just in"
+_ABOUT_NEW_RULES = "Each rule that comes into a loaded file, or changes there, is listed here for seven days."
 _ABOUT_KEEPING = "What you keep as it is waits here, until its text changes."
 
 
@@ -41,17 +43,14 @@ class InboxPlace(ListPlace):
         self._alert: Alert | None = None
         #: By the key of each listed row, its heading, in the order of the list.
         self._headings: dict[tuple[Path, str], str] = {}
-        self.which = Switch("Which rows", "To decide", "Kept")
-        self.added = flat_button(
-            "Newly added ›", "Keep or reject what was added, in History", partial(state.history_wanted.emit, Show.ADDED)
-        )
+        self.which = Switch("Which rows", *_TITLES)
         self.checks = flat_button("Checks", "Choose what is checked in this project", lambda: None)
         self.checks.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.checks_menu = QMenu(self)
         self.checks.setMenu(self.checks_menu)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.installEventFilter(self)
-        self.setLayout(column(head := row(self.which, self.added, STRETCH, self.checks), self.list, spacing=0))
+        self.setLayout(column(head := row(self.which, STRETCH, self.checks), self.list, spacing=0))
         head.setContentsMargins(10, 8, 10, 0)
         self.which.switched.connect(self._list_afresh)
         self.checks_menu.aboutToShow.connect(self._list_checks)
@@ -97,8 +96,8 @@ class InboxPlace(ListPlace):
             self.repairer.offer_in({self.chosen[0].root: [target]}, lambda _: None)
 
     @property
-    def _shows_kept(self) -> bool:
-        return self.which.chosen == 1
+    def _pile(self) -> Pile:
+        return Pile(self.which.chosen)
 
     @property
     def _projects_shown(self) -> list[Project]:
@@ -119,15 +118,15 @@ class InboxPlace(ListPlace):
         if not self.is_in_sight:
             return
         shown, is_of_all = self._projects_shown, self.state.place is Place.ALL_INBOX
-        waiting = sum(len(project.to_decide) for project in shown)
-        self.which.buttons[0].setText(f"To decide {waiting:,}" if waiting else "To decide")
+        counts = sum(len(one.to_decide) for one in shown), sum(len(one.new_rules) for one in shown)
+        for button, title, number in zip(self.which.buttons, _TITLES, counts, strict=False):
+            button.setText(f"{title} {number:,}" if number else title)
         self.checks.setVisible(not is_of_all)
-        self.added.setVisible(not is_of_all)
-        cases = {case.key: case for case in cases_of(shown, self.state.preferences, kept=self._shows_kept)}
+        cases = {case.key: case for case in cases_of(shown, self.state.preferences, self._pile)}
         # Under the pointer the rows stay where they are, and new ones go last.
         staying = {key: title for key, title in self._headings.items() if key in cases and self.list.underMouse()}
         new = {
-            key: _CAME_IN if staying else GROUPS[case.rule.severity]
+            key: _CAME_IN if staying else heading_of(case, self._pile)
             for key, case in cases.items()
             if key not in staying
         }
@@ -138,7 +137,7 @@ class InboxPlace(ListPlace):
         self._choose_alerted()
 
     def _empty(self, shown: list[Project]) -> Empty:
-        if self._shows_kept:
+        if self._pile is Pile.KEPT:
             return Empty("Nothing is kept", _ABOUT_KEEPING, "check")
         is_opening = self.projects.open in shown and not self.connection.background.version
         if troubled := [project for project in shown if project.trouble]:
@@ -147,6 +146,8 @@ class InboxPlace(ListPlace):
             return Empty("Checking…", "What needs a decision will be listed here.", "inbox")
         if not shown:
             return Empty("No projects yet", "Drop a memory folder on this window.", "inbox")
+        if self._pile is Pile.NEW_RULES:
+            return Empty("No new rules", _ABOUT_NEW_RULES, "circle-check", "added")
         cards = [project.card for project in shown if project.card]
         where = shown[0].name if len(shown) == 1 else count(len(shown), "project")
         text = f"Checked {count(sum(card.files for card in cards), 'note')} in {where}."
@@ -156,21 +157,21 @@ class InboxPlace(ListPlace):
 
     def _describe(self, case: Case, evidence: Evidence | None) -> Detail:
         finding, rule = case.finding, case.rule
+        is_new_rule = rule.id == NEW_RULE
         fixes = [
             Choice(
                 fix.title,
                 partial(self._fix, case, fix),
-                "" if at else "F",
-                is_primary=not at,
+                "" if at else "R" if is_new_rule else "F",
+                is_primary=not (at or is_new_rule),
                 is_rare=at > 0 and (at > 1 or isinstance(fix.action, ForgetCredential)),
             )
             for at, fix in enumerate(finding.fixes)
         ]
         can_edit = evidence is None or evidence.today is not None
+        keep, edit = self._keeping([case]), Choice("Edit", partial(self._edit, case), "E", is_enabled=can_edit)
         choices = [
-            *fixes,
-            self._keeping([case]),
-            Choice("Edit", partial(self._edit, case), "E", is_enabled=can_edit),
+            *([keep, edit, *fixes] if is_new_rule else [*fixes, keep, edit]),
             Choice(
                 "Read the note",
                 partial(self._in_project, case, lambda: self.state.read(finding.place)),
@@ -194,7 +195,8 @@ class InboxPlace(ListPlace):
 
     def _describe_several(self, cases: list[Case]) -> Detail:
         fixable = [case for case in cases if case.finding.repairs]
-        fix = Choice(f"Fix {len(fixable):,}", partial(self._fix_all, fixable), "F", is_primary=True)
+        verb = "Reject" if self._pile is Pile.NEW_RULES else "Fix"
+        fix = Choice(f"{verb} {len(fixable):,}", partial(self._fix_all, fixable), verb[0], is_primary=verb == "Fix")
         left = len(cases) - len(fixable)
         note = "The fixes are previewed together, and one Undo takes them all back." if fixable else ""
         note += f" {left:,} of them {'has' if left == 1 else 'have'} no fix of that kind." if left else ""
@@ -203,11 +205,13 @@ class InboxPlace(ListPlace):
 
     def _keeping(self, cases: Sequence[Case]) -> Choice:
         ids, many = _by_root(cases, lambda case: case.finding.id), f" {len(cases):,}" * (len(cases) > 1)
-        if self._shows_kept:
+        if self._pile is Pile.KEPT:
             report = f"Put{many} back to decide"
             return Choice(f"Decide{many} again", partial(self.repairer.keep, ids, report, is_kept=False), "K")
         report = f"Kept{many} as {'they are' if many else 'it is'}"
-        return Choice(f"Keep{many}" if many else "Keep as it is", partial(self.repairer.keep, ids, report), "K")
+        are_new_rules = self._pile is Pile.NEW_RULES
+        title = f"Keep{many}" if many or are_new_rules else "Keep as it is"
+        return Choice(title, partial(self.repairer.keep, ids, report), "K", is_primary=are_new_rules)
 
     def _fix(self, case: Case, fix: Fix) -> None:
         if isinstance(action := fix.action, ShowBudget):
@@ -260,6 +264,7 @@ class InboxPlace(ListPlace):
             self.projects.renew_open_card(then=self._show_alerted)
 
         self.state.go(Place.INBOX)
+        self.which.choose(Pile.TO_DECIDE)
         self.connection.ask("alert", Call(features.findings.alerting.alert_numbered, number), then=take)
 
     def _show_alerted(self) -> None:
@@ -270,22 +275,18 @@ class InboxPlace(ListPlace):
 
     def _choose_alerted(self) -> None:
         if alert := self._alert:
-            wanted = {
-                "lost": set(alert.harm.lost.values()),
-                "not-loaded": alert.harm.cut,
-                "unreadable": alert.harm.unreadable,
-            }
             cases = ((at, row.value) for at, row in enumerate(self.list.rows) if isinstance(row.value, Case))
-            if told := [
-                at for at, case in cases if case.finding.file in wanted.get(case.rule.id, ()) and _is_since(case, alert)
-            ]:
+            if told := [at for at, case in cases if _was_told(case.finding, alert)]:
                 self._alert = None
                 self.list.select(told[0], *told[1:])
 
 
-def _is_since(case: Case, alert: Alert) -> bool:
+def _was_told(finding: Finding, alert: Alert) -> bool:
     """Whether a row may be what an alert told of. A loss from well before it is not."""
-    return not case.finding.time or case.finding.time >= alert.latest - OLDEST_NEWS_SECONDS
+    harm = alert.harm
+    files = {"lost": harm.lost.values(), "deleted": harm.deleted, "not-loaded": harm.cut, "unreadable": harm.unreadable}
+    is_recent = not finding.time or finding.time >= alert.latest - OLDEST_NEWS_SECONDS
+    return finding.id in harm.flagged or (is_recent and finding.file in files.get(finding.rule, ()))
 
 
 def _by_root(cases: Sequence[Case], value_of: Callable[[Case], T]) -> dict[Path, list[T]]:

@@ -1,11 +1,13 @@
 """The rows of the Inbox, and the HTML of their evidence."""
 
 from datetime import date
+from enum import IntEnum
 from pathlib import Path
 
 from msgspec import Struct
 
-from pmm_desktop.findings.finding import Finding, Rule, Severity
+from pmm_desktop.agents.agent import is_outside
+from pmm_desktop.findings.finding import NEW_RULE, Finding, Rule, Severity
 from pmm_desktop.reader.rows import Evidence
 from pmm_desktop.storage.preferences import Preferences
 from pmm_desktop.ui.panels.dates import recent_day_text
@@ -15,11 +17,18 @@ from pmm_desktop.ui.panels.rows import Row, span
 from pmm_desktop.ui.panels.session_text import author_card
 from pmm_desktop.ui.projects import Project
 
-GROUPS = {Severity.URGENT: "Needs you now", Severity.WARNING: "Worth a look", Severity.NOTE: "Worth tidying"}
+_GROUPS = {Severity.URGENT: "Needs you now", Severity.WARNING: "Worth a look", Severity.NOTE: "Worth tidying"}
 _TONES = {Severity.URGENT: "removed", Severity.WARNING: "warning", Severity.NOTE: "quiet"}
 #: By a rule's id. Any other rule has a plain warning sign.
 _ICONS = {
     "lost": "file-x",
+    "deleted": "file-x",
+    "size-change": "file-x",
+    "reversed": "triangle-alert",
+    "conflict": "arrow-right-left",
+    "risky-instruction": "shield-off",
+    "stale-reference": "unlink",
+    NEW_RULE: "plus",
     "credential": "key-round",
     "secrets-tracked": "key-round",
     "not-loaded": "scissors",
@@ -30,6 +39,14 @@ _ICONS = {
     "unreadable": "file-question-mark",
 }
 _MOST_LISTED = 60
+
+
+class Pile(IntEnum):
+    """The Inbox's tabs, in their order."""
+
+    TO_DECIDE = 0
+    NEW_RULES = 1
+    KEPT = 2
 
 
 class Case(Struct, frozen=True):
@@ -49,21 +66,33 @@ class Case(Struct, frozen=True):
         return self.finding.headline or self.finding.sentence.removesuffix(".")
 
 
-def cases_of(projects: list[Project], preferences: Preferences, *, kept: bool) -> list[Case]:
-    """The findings that wait for a decision or, with `kept`, those that the user has kept. Gravest first."""
+def cases_of(projects: list[Project], preferences: Preferences, pile: Pile) -> list[Case]:
+    """The findings of one pile: gravest first or, for this week's rules, newest first."""
     cases = []
     for project in sorted(projects, key=lambda project: project.name.casefold()):
         if card := project.card:
             dismissed = set(preferences.of(project.root).dismissed)
-            findings = [f for f in card.inbox.findings if f.id in dismissed] if kept else project.to_decide
+            kept = [finding for finding in card.inbox.findings if finding.id in dismissed]
+            findings = (project.to_decide, project.new_rules, kept)[pile]
             cases += [Case(project.root, project.name, finding, card.inbox.rules[finding.rule]) for finding in findings]
+    if pile is Pile.NEW_RULES:
+        return sorted(cases, key=lambda case: -case.finding.time)
     return sorted(cases, key=lambda case: case.rule.order)
+
+
+def heading_of(case: Case, pile: Pile) -> str:
+    return _day_of(case.finding) if pile is Pile.NEW_RULES else _GROUPS[case.rule.severity]
+
+
+def _day_of(finding: Finding) -> str:
+    return recent_day_text(date.fromtimestamp(finding.time).isoformat()) if finding.time > 0 else ""
 
 
 def row_of(case: Case, *, names_project: bool) -> Row:
     finding = case.finding
-    day = recent_day_text(date.fromtimestamp(finding.time).isoformat()) if finding.time > 0 else ""
-    detail = " · ".join(filter(None, (case.project * names_project, finding.file, day))) or case.rule.title
+    when = finding.request if finding.rule == NEW_RULE else _day_of(finding)
+    file = finding.file.rpartition("/")[2] if is_outside(finding.file) else finding.file
+    detail = " · ".join(filter(None, (case.project * names_project, file, when))) or case.rule.title
     icon = _ICONS.get(finding.rule, "circle-alert")
     return Row(case.title, case, detail, icon, _TONES[case.rule.severity], hint=case.title, key=case.key)
 

@@ -1,0 +1,190 @@
+"""Judge a removal whose very words are in no note today: is it kept in other words, replaced or lost?
+
+docs/history.md lists the steps in their order.
+"""
+
+import re
+from functools import cached_property
+
+from pmm_desktop.agents.agent import REMEMBERED, Role
+from pmm_desktop.changes.churn import Lead, is_churn, is_passing, replaced_leads
+from pmm_desktop.changes.fate import Fate, Verdict
+from pmm_desktop.changes.successors import Successors
+from pmm_desktop.changes.tracing import Tracer
+from pmm_desktop.history.changes import Change
+from pmm_desktop.history.revision import WORKTREE
+from pmm_desktop.memo import Memo
+from pmm_desktop.search.of_vault import same_in_meaning
+from pmm_desktop.text.cues import Cue, any_language_pattern
+from pmm_desktop.text.markup import CODE_SPAN, without_marker
+from pmm_desktop.text.parsing.entry import Entry, Kind
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.rules import is_firm_rule, is_instruction, obliges
+from pmm_desktop.text.stances import forbids, reversal
+from pmm_desktop.text.terms import Terms, clauses_of, shared_terms
+from pmm_desktop.text.words import fold
+from pmm_desktop.vault.vault import Vault
+
+#: An entry is lost if its missing clauses have this share of its terms, or if one of them is an instruction.
+_SHARE_MISSING = 0.3
+#: A clause with fewer terms, such as "See below", is only judged if its entry has nothing else.
+_FEWEST_TERMS = 2
+#: A line that stood beside a removed one says the same only if it has this share of its terms.
+_SHARE_OF_A_COPY = 0.8
+_SHARE_OF_AN_ECHO = 0.4
+#: In a commit's message, these name no subject: "chore(memory):", "MEMORY.md".
+_FILE_OR_PREFIX = re.compile(r"^\w+(?:\(.*?\))?:|\S+\.md\b")
+
+
+class Judge:
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._replaced_leads = Memo[int, set[Lead]]()
+        self._subjects = Memo[tuple[str, str], tuple[Terms, Terms]]()
+
+    def verdict_on(self, change: Change) -> Verdict:
+        old, role = change.entry, self._vault.role(change.file)
+        if role is Role.GENERATED:
+            return Verdict(Fate.REPLACED)
+        if role not in REMEMBERED:  # One commit can drop a hundred thousand lines of documents.
+            return Verdict(Fate.REPLACED if self._is_churn(change) else Fate.LOST)
+        clauses = self._clauses(old)
+        places = {clause: self._place_of(change, clause, terms) for clause, terms in clauses.items()}
+        if clauses and not _is_much_missing(clauses, places):
+            return _verdict_on_found(clauses, places)
+        places |= {
+            clause: self._successor(change, clause, terms) for clause, terms in clauses.items() if not places[clause]
+        }
+        if not _is_much_missing(clauses, places):
+            return Verdict(Fate.REPLACED, _found(clauses, places))
+        if self._is_churn(change) or is_passing(old) or self._describes_code(old) or self._is_retired(change):
+            return Verdict(Fate.REPLACED)
+        if role is Role.LOADED:
+            places |= {clause: self._place_by_meaning(clause) for clause in clauses if not places[clause]}
+            if not _is_much_missing(clauses, places):
+                return Verdict(Fate.KEPT, _found(clauses, places))
+        if self._successors.was_translated(change):
+            return Verdict(Fate.REPLACED)
+        return Verdict(Fate.LOST, missing=tuple(clause for clause in clauses if not places[clause]))
+
+    def is_echoed(self, text: str) -> bool:
+        """Whether a loaded line is on the same matter as `text`, and so may say it in quite other words."""
+        terms = self._tracer.terms(text)
+        least = max(_FEWEST_TERMS, _SHARE_OF_AN_ECHO * sum(terms.values()))
+        return any(sum(terms[term] for term in line & terms.keys()) >= least for line in self._loaded_lines)
+
+    def _is_retired(self, change: Change) -> bool:
+        """Whether the commit's message says that the line's subject was dropped, as "Remove the Slack bridge" does."""
+        if not change.revision.is_in_git or change.revision.id == WORKTREE:
+            return False
+        named, gone = self._subjects.get((change.revision.id, change.file), None, self._retired_subject, change)
+        entry = change.entry
+        sections = (heading.title for heading in entry.headings if heading.level > 1)
+        titles = " ".join([*sections, "" if change.file in self._vault.documents else change.file])
+        is_named = shared_terms(named, titles) or len(shared_terms(named, entry.text)) >= _FEWEST_TERMS
+        return bool(is_named or shared_terms(gone, entry.text))
+
+    @cached_property
+    def _loaded_lines(self) -> list[set[str]]:
+        notes = (note for note in self._vault.documents.values() if note.role is Role.LOADED)
+        clauses = (clause for note in notes for entry in note.entries for clause in clauses_of(entry.text))
+        return [set(self._tracer.terms(clause)) for clause in clauses]
+
+    @cached_property
+    def _tracer(self) -> Tracer:
+        return Tracer(self._vault)
+
+    @cached_property
+    def _successors(self) -> Successors:
+        return Successors(self._vault, self._tracer)
+
+    def _clauses(self, entry: Entry) -> dict[str, Terms]:
+        if entry.kind is Kind.FRONT_MATTER:
+            return {}
+        clauses = {clause: terms for clause in clauses_of(entry.text) if (terms := self._tracer.terms(clause))}
+        return {clause: terms for clause, terms in clauses.items() if sum(terms.values()) >= _FEWEST_TERMS} or clauses
+
+    def _place_of(self, change: Change, clause: str, terms: Terms) -> Passage | None:
+        places = (place for place in self._tracer.traces(terms) if _could_say(place, clause))
+        return next((place for place in places if not self._is_a_sibling(change, terms, place)), None)
+
+    def _is_a_sibling(self, change: Change, terms: Terms, place: Passage) -> bool:
+        """Whether a line only has the pattern of a clause that it stood beside, as "Bo is allergic" has of "Ana is…"."""
+        if place.file != change.file or place.text not in self._successors.lines_before(change):
+            return False
+        return len(shared_terms(terms, place.text)) < _SHARE_OF_A_COPY * len(terms) or _lacks_numbers(terms, place.text)
+
+    def _successor(self, change: Change, clause: str, terms: Terms) -> Passage | None:
+        place = self._successors.of(change, terms)
+        return place if place and _could_say(place, clause) else None
+
+    def _place_by_meaning(self, clause: str) -> Passage | None:
+        place = same_in_meaning(self._vault, clause)
+        return place if place and _could_say(place, clause) else None
+
+    def _is_churn(self, change: Change) -> bool:
+        before = change.record.before
+        assert before
+        leads = self._replaced_leads.get(before.delta, None, self._find_replaced_leads, change, before.delta)
+        return is_churn(change.file, change.entry, self._vault.layout.agent, leads)
+
+    def _find_replaced_leads(self, change: Change, delta: int) -> set[Lead]:
+        vault = self._vault
+        entries, today = vault.history.deltas.entries(delta), vault.entries_at(change.file, "")
+        return replaced_leads(
+            entries.removed, entries.added, lambda: vault.entries_at(change.file, change.revision.id) or [], today or []
+        )
+
+    def _describes_code(self, entry: Entry) -> bool:
+        """A coding agent's line on what the code has goes when the code changes, and the code itself still tells."""
+        if not self._vault.layout.agent.has_notes_on_code:
+            return False
+        is_about_code = entry.kind is Kind.ROW or bool(CODE_SPAN.search(entry.text))
+        return entry.kind is Kind.CODE or (is_about_code and not (obliges(entry.text) or is_instruction(entry.text)))
+
+    def _retired_subject(self, change: Change) -> tuple[Terms, Terms]:
+        """What a commit's message says was dropped: all its terms, and those that the file no longer has."""
+        subject, verbs = any_language_pattern(Cue.RETIRE).subn(" ", fold(change.revision.message))
+        subject = _FILE_OR_PREFIX.sub(" ", subject)
+        terms = self._tracer.terms(any_language_pattern(Cue.GENERAL).sub(" ", subject)) if verbs else {}
+        named = {term: 1.0 for term in terms if not term.isdigit()}
+        if change.file not in self._vault.documents:
+            return named, {}
+        standing = shared_terms(named, self._vault.text_of(change.file))
+        return named, {term: 1.0 for term in named if term.endswith("*") and term not in standing}
+
+
+def _could_say(place: Passage, clause: str) -> bool:
+    """A report doesn't keep a ban that has its words: "pushed to main" is no "never push to main"."""
+    if not (forbids(clause) and is_instruction(clause)):
+        return True
+    is_guarded = any_language_pattern(Cue.LIMIT, Cue.CONDITION).search(fold(place.text))
+    return bool(forbids(place.text) or is_firm_rule(place.text) or is_guarded or reversal(clause, place.text))
+
+
+def _is_much_missing(clauses: dict[str, Terms], places: dict[str, Passage | None]) -> bool:
+    missing = [clause for clause in clauses if not places[clause]]
+    size, size_in_all = (sum(sum(clauses[clause].values()) for clause in some) for some in (missing, clauses))
+    return size > _SHARE_MISSING * size_in_all or any(map(is_instruction, missing))
+
+
+def _found(clauses: dict[str, Terms], places: dict[str, Passage | None]) -> tuple[Passage, ...]:
+    longest_first = sorted(clauses, key=lambda clause: -len(clauses[clause]))
+    return tuple(dict.fromkeys(filter(None, map(places.get, longest_first))))
+
+
+def _verdict_on_found(clauses: dict[str, Terms], places: dict[str, Passage | None]) -> Verdict:
+    """Text whose words are all there is kept, unless they now stand with another number or say the opposite."""
+    for clause, place in places.items():
+        if place and (reversal(clause, place.text) or _has_other_numbers(clauses[clause], place.text)):
+            return Verdict(Fate.REPLACED, (place, *_found(clauses, places)))
+    return Verdict(Fate.KEPT, _found(clauses, places))
+
+
+def _has_other_numbers(terms: Terms, line: str) -> bool:
+    return _lacks_numbers(terms, line) and any(map(str.isdigit, without_marker(line)))
+
+
+def _lacks_numbers(terms: Terms, line: str) -> bool:
+    numbers = {term: weight for term, weight in terms.items() if term.isdigit()}
+    return bool(numbers) and not shared_terms(numbers, line)
