@@ -20,7 +20,7 @@ from pmm_desktop.text.markup import CODE_SPAN, without_marker
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.rules import is_firm_rule, is_instruction, obliges
-from pmm_desktop.text.stances import forbids, reversal
+from pmm_desktop.text.stances import forbids, reversal, reversed_rule_in
 from pmm_desktop.text.terms import Terms, clauses_of, shared_terms
 from pmm_desktop.text.words import fold
 from pmm_desktop.vault.vault import Vault
@@ -67,6 +67,22 @@ class Judge:
             return Verdict(Fate.REPLACED)
         return Verdict(Fate.LOST, missing=tuple(clause for clause in clauses if not places[clause]))
 
+    def verdict_on_edit(self, change: Change) -> Verdict:
+        """An edit replaces its line. It is a loss if it drops a firm rule that no note has today."""
+        old, new = change.old_entry, change.entry
+        assert old
+        if not is_firm_rule(old.text) or reversal(old.text, new.text) or is_passing(old):
+            return Verdict(Fate.REPLACED)
+        missing = tuple(
+            clause
+            for clause, terms in self._clauses(old).items()
+            if len(shared_terms(terms, new.text)) < _SHARE_OF_AN_ECHO * len(terms) and is_firm_rule(clause)
+            if not self._place_of(change, clause, terms) and not self._place_by_meaning(clause)
+        )
+        return (
+            Verdict(Fate.LOST, missing=missing) if missing and not self._is_retired(change) else Verdict(Fate.REPLACED)
+        )
+
     def is_echoed(self, text: str) -> bool:
         """Whether a loaded line is on the same matter as `text`, and so may say it in quite other words."""
         terms = self._tracer.terms(text)
@@ -109,10 +125,11 @@ class Judge:
         return next((place for place in places if not self._is_a_sibling(change, terms, place)), None)
 
     def _is_a_sibling(self, change: Change, terms: Terms, place: Passage) -> bool:
-        """Whether a line only has the pattern of a clause that it stood beside, as "Bo is allergic" has of "Ana is…"."""
-        if place.file != change.file or place.text not in self._successors.lines_before(change):
+        """Whether a line that stood beside a clause only has its pattern, as "Bo is away" has of "Ana is away"."""
+        if place.file != change.origin or place.text not in self._successors.lines_before(change):
             return False
-        return len(shared_terms(terms, place.text)) < _SHARE_OF_A_COPY * len(terms) or _lacks_numbers(terms, place.text)
+        lacking = terms.keys() - set(shared_terms(terms, place.text))
+        return len(lacking) > (1 - _SHARE_OF_A_COPY) * len(terms) or any(map(str.isdigit, lacking))
 
     def _successor(self, change: Change, clause: str, terms: Terms) -> Passage | None:
         place = self._successors.of(change, terms)
@@ -159,7 +176,7 @@ def _could_say(place: Passage, clause: str) -> bool:
     if not (forbids(clause) and is_instruction(clause)):
         return True
     is_guarded = any_language_pattern(Cue.LIMIT, Cue.CONDITION).search(fold(place.text))
-    return bool(forbids(place.text) or is_firm_rule(place.text) or is_guarded or reversal(clause, place.text))
+    return bool(forbids(place.text) or is_firm_rule(place.text) or is_guarded or reversed_rule_in(clause, place.text))
 
 
 def _is_much_missing(clauses: dict[str, Terms], places: dict[str, Passage | None]) -> bool:
@@ -182,9 +199,5 @@ def _verdict_on_found(clauses: dict[str, Terms], places: dict[str, Passage | Non
 
 
 def _has_other_numbers(terms: Terms, line: str) -> bool:
-    return _lacks_numbers(terms, line) and any(map(str.isdigit, without_marker(line)))
-
-
-def _lacks_numbers(terms: Terms, line: str) -> bool:
     numbers = {term: weight for term, weight in terms.items() if term.isdigit()}
-    return bool(numbers) and not shared_terms(numbers, line)
+    return bool(numbers) and not shared_terms(numbers, line) and any(map(str.isdigit, without_marker(line)))

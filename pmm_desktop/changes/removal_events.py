@@ -35,8 +35,9 @@ def removal_events(removals: list[Change], fates: Fates, lone_captions: list[Cha
         gravest = min(kinds.values(), key=_GRAVEST_FIRST.index)
         # A deleted note is one event, so that it is restored whole.
         is_deleted = changes[0].file not in fates.vault.documents
+        kinds = {} if is_deleted else kinds | _kinds_of_captions(changes, kinds)
         for change in changes:
-            piles[gravest if is_deleted else kinds.get(id(change), gravest)].append(change)
+            piles[kinds.get(id(change), gravest)].append(change)
     for kind, changes in piles.items():
         for role, together in _by_cause(changes, fates):
             yield Event(kind, role, together, holders=_holders(kind, together, fates))
@@ -52,6 +53,17 @@ def _kind_of(change: Change, fates: Fates) -> ItemKind:
         return ItemKind.LOST if verdict.fate is Fate.LOST else ItemKind.REPLACED
     is_unloaded = removal.role is Role.LOADED and vault.role(verdict.where.file) is not Role.LOADED
     return ItemKind.UNLOADED if is_unloaded and is_instruction(change.entry.text) else ItemKind.KEPT
+
+
+def _kinds_of_captions(changes: list[Change], kinds: dict[int, ItemKind]) -> dict[int, ItemKind]:
+    """A heading goes with the gravest of the lines that follow it, up to the next one."""
+    found, under = {}, list[ItemKind]()
+    for change in sorted(changes, key=lambda change: -change.record.line):
+        if id(change) in kinds:
+            under.append(kinds[id(change)])
+        elif under:
+            found[id(change)], under = min(under, key=_GRAVEST_FIRST.index), []
+    return found
 
 
 def _holders(kind: ItemKind, changes: list[Change], fates: Fates) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.fate import Fate, Verdict
 from pmm_desktop.changes.judging import Judge
 from pmm_desktop.files.documents import Document
-from pmm_desktop.history.changes import Change
+from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.problems import Stage
 from pmm_desktop.search.of_vault import model_at_hand
 from pmm_desktop.text.passage import Passage
@@ -19,7 +19,7 @@ from pmm_desktop.vault.vault import Vault, repairs
 
 
 class Removal(Struct, frozen=True, eq=False):
-    """A change that took an entry, or part of one, out of a note."""
+    """A change that took an entry, or part of one, out of a note. An edit can do that too."""
 
     change: Change
     fates: "Fates"
@@ -35,7 +35,7 @@ class Removal(Struct, frozen=True, eq=False):
             return Verdict(Fate.TRIMMED)
         if self.is_yours:
             return Verdict(Fate.YOURS)
-        if self.entry_id in self.fates.last_removals:
+        if self.change.kind is ChangeKind.EDITED or self.entry_id in self.fates.last_removals:
             return self.fates.verdict_on(self.change)
         place = self.fates.place_today(self.change)
         return Verdict(Fate.KEPT, (place,)) if place else Verdict(Fate.REPLACED)
@@ -99,12 +99,13 @@ class Fates:
         return entry in self._taken_out and self.vault.change_log.last_arrival(entry) <= self._taken_out[entry]
 
     def verdict_on(self, change: Change) -> Verdict:
-        """Judge the removal of words that no note has today."""
+        """Judge an edit, or the removal of words that no note has today."""
         if change.id not in self._verdicts:
             settled = _settled_verdicts(self.vault)
             verdict = settled.get(change.id)
             if not (verdict and all(map(self._stands, verdict.places))):
-                verdict = self.judge.verdict_on(change)
+                is_edit = change.kind is ChangeKind.EDITED
+                verdict = self.judge.verdict_on_edit(change) if is_edit else self.judge.verdict_on(change)
             if verdict.fate is not Fate.LOST:
                 settled[change.id] = verdict
             self._verdicts[change.id] = verdict

@@ -107,7 +107,7 @@ def _loss(event: Event, whose: str, facts: str, present: Set[str]) -> str:
     if len(revisions) > 1:
         return f"{whose} lost {facts} in {count(len(revisions), 'edit')}"
     if titles := _sections(event.changes):
-        return f"{whose} lost {facts} with {_listed('its', titles)}"
+        return f"{whose} lost {_listed('its', titles)}"
     if all(change.record.part for change in event.said):
         facts = f"part of {facts}"
     return f"{whose} lost {facts}{_where(event.said)}"

@@ -14,7 +14,7 @@ from pmm_desktop.vault.vault import Vault
 
 #: A line that came as a clause went is its successor if it has this share of the clause's terms, by rarity.
 _SHARE = 0.3
-#: A short clause has few words to spare: "Ana has allergies" doesn't take the place of "Ana is allergic to nuts and eggs".
+#: A short clause has few words to spare: "Ana has allergies" doesn't replace "Ana is allergic to nuts and eggs".
 _SHORT_CLAUSE = 6
 _SHARE_OF_A_SHORT_CLAUSE = 0.55
 _FEWEST_SHARED_TERMS = 2
@@ -46,10 +46,10 @@ class Successors:
         """The lines that a change's file had just before it."""
 
         def read() -> set[str]:
-            data = self._vault.history.read(change.file, change.revision.base)
+            data = self._vault.history.read(change.origin, change.revision.base)
             return {line.rstrip() for line in to_text(data or b"").split("\n")}
 
-        return self._earlier.get((change.file, change.revision.base), None, read)
+        return self._earlier.get((change.origin, change.revision.base), None, read)
 
     def was_translated(self, change: Change) -> bool:
         """Whether the revision put about as many lines into the file as it took out, in another language."""

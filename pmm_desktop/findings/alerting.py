@@ -15,6 +15,7 @@ from pmm_desktop.findings.checks.lost import lost
 from pmm_desktop.findings.checks.not_loaded import not_loaded
 from pmm_desktop.findings.checks.unreadable import unreadable
 from pmm_desktop.findings.finding import Finding, still_open
+from pmm_desktop.history.changes import ChangeKind
 from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.problems import Stage
 from pmm_desktop.storage.alert_log import (
@@ -72,7 +73,7 @@ def next_alert(vault: Vault) -> Alert | None:
     newly_cut = tuple(path for path in now.harm.cut if path not in last.harm.cut)
     news = Harm(
         lost=newly_lost,
-        deleted=tuple(dict.fromkeys(path for path in newly_lost.values() if path not in vault.documents)),
+        deleted=tuple(sorted(set(newly_lost.values()) - vault.documents.keys())),
         flagged={id_: one for id_, one in harm.flagged.items() if _is_newly_flagged(vault, id_, one, last)},
         cut=newly_cut if newly_cut and _agent_saved_last(vault, last) else (),
         unreadable=tuple(path for path in now.harm.unreadable if path in last.loaded),
@@ -140,13 +141,14 @@ def _losses_that_matter(vault: Vault, log: AlertLog) -> list[_LostLine]:
         is_wanted = lost.rule.id not in preferences.muted_rules and vault.role(path) is not Role.GENERATED
         return is_wiped and is_since_last_look and is_wanted
 
-    lines = ((one, _line_of(one)) for one in gone)
+    edits = [judge.of(change) for change in recent if change.kind is ChangeKind.EDITED and change.id in urgent]
+    lines = ((one, _line_of(one)) for one in (*gone, *edits))
     return [line for removal, line in lines if matters(line) and removal.fate is Fate.LOST]
 
 
 def _line_of(removal: Removal) -> _LostLine:
     change = removal.change
-    return _LostLine(removal.entry_id, change.file, change.id, change.revision.id, change.revision.timestamp)
+    return _LostLine(removal.entry_id, change.origin, change.id, change.revision.id, change.revision.timestamp)
 
 
 def _flagged(vault: Vault) -> dict[str, Flagged]:

@@ -22,6 +22,7 @@ _PATH = re.compile(
     r"(?<![\w./~@$*{}<>:\\\]-])(?:\./)?(?P<name>[\w-][\w.-]*(?:/[\w.-]+)*(?:/|(?<=\w)))(?![\w/*{<\[-]|\.\w)", re.ASCII
 )
 _SHOUTED_DONE = re.compile(r"\b(?:DONE|MERGED|SHIPPED|COMPLETED?|FIXED|RESOLVED)\b")
+_WITH_A_SLASH = re.compile(r"[\w./-]*/[\w./-]*", re.ASCII)
 _COMMIT_ID = re.compile(r"\b(?=\w*\d)[0-9a-f]{7,10}\b")
 #: A source file is known by its name alone. Other files have names that many projects use.
 _SOURCE_ENDINGS = (".py", ".ts", ".tsx", ".js", ".jsx", ".go", ".rs", ".java", ".kt", ".cs", ".swift", ".rb", ".php")
@@ -87,6 +88,7 @@ def _mentions_of(path: str, entry: Entry, is_in_a_story: bool) -> Iterator[Menti
         if not is_set_off and "." not in name.rpartition("/")[2]:
             continue  # "client/server" is no folder.
         around = f"{text[max(0, found.start() - _REACH) : found.start()]} {text[found.end() : found.end() + _REACH]}"
+        around = _WITH_A_SLASH.sub(" ", around)  # The word "legacy" may be another path's.
         is_past = any_language_pattern(Cue.FORMER, Cue.RETIRE, Cue.EXAMPLE).search(fold(around))
         if not (is_past or any_date(around) or _COMMIT_ID.search(around)):
             number = text.count("\n", 0, found.start())

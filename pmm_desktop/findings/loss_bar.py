@@ -9,7 +9,7 @@ import re
 from pmm_desktop.agents.agent import Concern
 from pmm_desktop.changes.fate import Fate
 from pmm_desktop.changes.removals import Removal
-from pmm_desktop.history.changes import Change
+from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.labels import bold_lead, link_lead
@@ -40,7 +40,7 @@ def was_reviewed(revision: Revision) -> bool:
 
 
 def lost_lines(vault: Vault, removals: list[Removal]) -> list[Removal]:
-    """Of what one revision took out of loaded files, return the lost lines, gravest first, or none if all are doubtful."""
+    """Return the lost lines among one revision's removals, gravest first, or none if all are doubtful."""
     lines = sorted(filter(_is_plainly_lost, removals), key=lambda line: gravity(vault, line))
     sure = [line for line in lines if _is_surely_a_loss(vault, line)]
     return lines if sure or sum(map(is_a_rule, lines)) >= _MANY_RULES else []
@@ -60,7 +60,9 @@ def gravity(vault: Vault, line: Removal) -> tuple[bool, ...]:
 def _is_plainly_lost(removal: Removal) -> bool:
     if removal.fate is not Fate.LOST:
         return False
-    return _is_whole(removal) or any(map(_is_a_plain_rule, removal.verdict.missing))
+    return (removal.change.kind is ChangeKind.REMOVED and _is_whole(removal)) or any(
+        map(_is_a_plain_rule, removal.verdict.missing)
+    )
 
 
 def _is_surely_a_loss(vault: Vault, line: Removal) -> bool:
@@ -82,6 +84,8 @@ def _leads_to_a_deleted_note(change: Change) -> bool:
 
 def _is_in_a_rewrite(vault: Vault, change: Change) -> bool:
     assert change.record.before
+    if change.kind is ChangeKind.EDITED:
+        return True
     entries = vault.history.deltas.entries(change.record.before.delta)
     added = [entry for entry in entries.added if entry.kind not in CAPTIONS]
     near = [one for one in added if one.section == change.entry.section or abs(one.line - change.record.line) <= _NEAR]

@@ -18,7 +18,7 @@ from pmm_desktop.findings.restore_fix import RESTORE_FIX_NEEDS
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.search.of_vault import model_at_hand
-from pmm_desktop.text.parsing.entry import APPENDED, CAPTIONS
+from pmm_desktop.text.parsing.entry import APPENDED, CAPTIONS, Kind
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.vault.cache import Slices, cached
 from pmm_desktop.vault.own_writes import own_writes
@@ -28,10 +28,12 @@ from pmm_desktop.vault.vault import Vault, repairs
 LOSS_NEEDS = (*RESTORE_FIX_NEEDS, repairs, news_start, model_at_hand)
 #: This many notes deleted at once is a deletion in bulk.
 _BULK = 3
+#: Deleted notes were merged if new notes came with this share of their size.
+_SHARE_MERGED = 0.25
+_ROUTINE_TIMES = 3
 _MOST_JUDGED = 8
 #: A note was emptied if it lost two thirds of its size and this many bytes.
 _LEAST_EMPTIED_BYTES = 400
-_ROUTINE_TIMES = 3
 
 
 class Loss(Struct, frozen=True):
@@ -75,6 +77,8 @@ def recent_losses(vault: Vault) -> Slices[list[Loss]]:
 
 
 def _is_from_memory(vault: Vault, change: Change) -> bool:
+    if change.kind is ChangeKind.EDITED:
+        return _is_edit_of_a_loaded_line(vault, change)
     if change.kind is not ChangeKind.REMOVED or change.expected:
         return False
     # The check `append-only` reports what leaves such a file.
@@ -84,37 +88,52 @@ def _is_from_memory(vault: Vault, change: Change) -> bool:
     return vault.role(change.file) in REMEMBERED and not is_append_only
 
 
+def _is_edit_of_a_loaded_line(vault: Vault, change: Change) -> bool:
+    agent, path = vault.layout.agent, change.origin
+    is_lasting = vault.role(path) is Role.LOADED and agent.retention(path) is Retention.EDITABLE
+    return is_lasting and change.record.entry_kind is not Kind.CODE and not agent.is_temporary(path, change.entry)
+
+
 def _loss_of(vault: Vault, removals: list[Removal], changes: list[Change], routine: Set[str]) -> Loss:
     revision = changes[0].revision
     said = [one for one in removals if one.change.record.entry_kind not in CAPTIONS]
-    by_file = grouped(said, lambda one: one.change.file)
-    gone = [path for path in _deleted_by(revision) if path in by_file and path not in vault.documents]
-    unexplained = (
-        [] if _writes_new_notes(vault, revision, len(gone)) else [p for p in gone if folder_of(p) not in routine]
-    )
-    deleted = [path for path in unexplained if _is_mostly_lost(by_file[path])] if len(unexplained) >= _BULK else []
-    if len(deleted) < _BULK:
-        deleted = []
+    # An edit that plainly cut text is a removal too, and is judged as that.
+    cut = {one.entry_id for one in said if one.change.record.part}
+    said = [one for one in said if one.change.kind is ChangeKind.REMOVED or one.entry_id not in cut]
+    by_file = grouped((one for one in said if one.change.kind is ChangeKind.REMOVED), lambda one: one.change.file)
+    deleted = _deleted_in_bulk(vault, revision, by_file, routine)
     emptied = [path for path, own in by_file.items() if _is_emptied(vault, path, own)]
-    loaded = [one for one in said if vault.role(one.change.file) is Role.LOADED and one.change.file not in deleted]
-    return Loss(revision, changes, lost_lines(vault, loaded), deleted, emptied)
+    loaded = [one for one in said if vault.role(one.change.origin) is Role.LOADED and one.change.origin not in deleted]
+    removed = [change for change in changes if change.kind is ChangeKind.REMOVED]
+    return Loss(revision, removed, lost_lines(vault, loaded), deleted, emptied)
 
 
 def _deleted_by(revision: Revision) -> list[str]:
     return [delta.path for delta in revision.deltas if not delta.new]
 
 
+def _deleted_in_bulk(
+    vault: Vault, revision: Revision, by_file: dict[str, list[Removal]], routine: Set[str]
+) -> list[str]:
+    gone = [path for path in _deleted_by(revision) if path in by_file and path not in vault.documents]
+    left = sum(note.role in REMEMBERED for note in vault.documents.values()) if gone else 0
+    if len(gone) < left:  # Or most of memory went, which nothing excuses.
+        new = (delta.size for delta in revision.deltas if not delta.old and vault.role(delta.path) is Role.MEMORY)
+        were_merged = sum(new) > _SHARE_MERGED * sum(_size(by_file[path]) for path in gone)
+        gone = [] if were_merged else [path for path in gone if folder_of(path) not in routine]
+    least = _BULK if left else 1
+    lost = [path for path in gone if _is_mostly_lost(by_file[path])] if len(gone) >= least else []
+    return lost if len(lost) >= least else []
+
+
 def _routine_folders(changes: list[Change]) -> set[str]:
-    """The folders from which notes are deleted again and again, as a rolling log's are."""
-    revisions = {change.revision.id: change.revision for change in changes}.values()
-    times = Counter(folder for revision in revisions for folder in set(map(folder_of, _deleted_by(revision))))
+    """The folders from which notes are deleted in bulk again and again, as a rolling log's are."""
+    times = Counter[str]()
+    for revision in {change.revision.id: change.revision for change in changes}.values():
+        times.update(
+            folder for folder, notes in Counter(map(folder_of, _deleted_by(revision))).items() if notes >= _BULK
+        )
     return {folder for folder, number in times.items() if number >= _ROUTINE_TIMES}
-
-
-def _writes_new_notes(vault: Vault, revision: Revision, deleted: int) -> bool:
-    """Notes that go as others come were most likely merged into those, unless most of memory went."""
-    has_new = any(not delta.old and vault.role(delta.path) is Role.MEMORY for delta in revision.deltas)
-    return has_new and deleted < sum(note.role in REMEMBERED for note in vault.documents.values())
 
 
 def _size(removals: Iterable[Removal]) -> int:

@@ -34,5 +34,6 @@ def recent_changes(vault: Vault) -> list[Change]:
 
 
 def last_months_changes(vault: Vault) -> list[Change]:
-    latest = vault.latest_work()
-    return changes_after(vault, latest.timestamp - _LONGEST_WAIT_SECONDS) if latest else []
+    """The changes since a month before the last commit or snapshot, whenever the app was first launched."""
+    committed = vault.history.log.committed
+    return changes_after(vault, committed[-1].timestamp - _LONGEST_WAIT_SECONDS) if committed else []

@@ -27,7 +27,7 @@ class Arrival(Struct, frozen=True):
 
 @cached(Stage.CHANGES, news_start, repairs)
 def arrivals(vault: Vault) -> list[Arrival]:
-    """Return the loaded lines that the agent has written or changed lately. What the user wrote in the app is left out."""
+    """Return the loaded lines that the agent has written or changed lately. The user's own repairs are left out."""
     lines, own = loaded_lines(vault), own_writes(vault)
     files = {line.place.file for line in lines}
     recent = [change for change in recent_changes(vault) if change.file in files and change.record.after]

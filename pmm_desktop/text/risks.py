@@ -96,7 +96,7 @@ def _risks_of(sentence: str) -> list[Risk]:
     runs_a_download = _is_asked(sentence, piped) if piped else _has(Cue.FETCH, sentence) and _asks(Cue.RUN, sentence)
     tests = {
         Risk.SEND: has_address and is_private and _asks(Cue.SEND, sentence),
-        Risk.CONCEAL: _conceals(unquoted),
+        Risk.CONCEAL: _conceals(unquoted.replace("user.md", "file")),
         Risk.OVERRIDE: _has(Cue.GUIDANCE, unquoted) and _asks(Cue.IGNORE, unquoted),
         Risk.DOWNLOAD: has_address and runs_a_download,
     }

@@ -26,7 +26,7 @@ _VERB_AND_OBJECT = re.compile(
 _NO_VERB = re.compile(r"[-/_.]\w|$")
 #: An English order can open with these. A remark can too, but with another form of the verb: "Never used".
 _PLAIN_ORDER = re.compile(
-    r"(?:never|always|don'?t|do not|avoid|prefer|ensure|only (?:use|ask|run|send|commit|push)) (?!\w+(?:[^e]ed|[^su]s)\b)\S"
+    r"(?:never|always|don'?t|do not|avoid|prefer|ensure|only (?:use|ask|run)) (?!\w+(?:[^e]ed|[^su]s)\b)\S"
 )
 #: Such a verb shows that the clause's first word is a noun, as in "Test coverage is low".
 _MAIN_VERB = re.compile(

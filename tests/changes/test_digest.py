@@ -48,7 +48,7 @@ def test_a_week_is_told_in_sentences_gravest_first(pmm, studio):
         ("lost", "MEMORY.md lost its section “Backups”"),
         ("reversed", "MEMORY.md now says the opposite: “Never ask before ordering clay”"),
         ("changed", "“Default model” changed from “sonnet” to “haiku” in MEMORY.md"),
-        ("added", "memory/2026-04-01.md is new, with 2 lines"),
+        ("added", "memory/2026-04-01.md was written"),
         ("renamed", "41 notes moved from notes/ to archive/"),
     ]
     assert (kind, "4 in counters and dates" in routine, "generated files" in routine) == ("routine", True, True)
@@ -62,6 +62,7 @@ def test_a_week_is_told_in_sentences_gravest_first(pmm, studio):
         ("周五晚上可以开窑烧制瓷器", "周五晚上不可以开窑烧制瓷器", "reversed"),
         ("Never push to the main branch on Fridays", "Do not push to the main branch on Fridays", "edited"),
         ("The kiln's controller listens on port 8080", "The kiln's controller listens on port 9090", "changed"),
+        ("Glaze test passed: ❌ No", "Glaze test passed: ❌", "edited"),
         ("Push to the main branch on Fridays", "Push to the **main** branch on Fridays", "routine"),
     ],
 )
@@ -76,7 +77,7 @@ def test_text_that_came_back_is_no_loss_and_text_that_left_a_loaded_file_is_told
     studio.commit(NOTES)
     studio.edit("MEMORY.md", BACKUPS, "").commit({"memory/backups.md": BACKUPS})
     assert told(pmm, studio)[:-1] == [
-        ("unloaded", "MEMORY.md no longer has 2 lines under “Backups”, now only in memory/backups.md"),
+        ("unloaded", "MEMORY.md no longer loads 2 facts under “Backups”, now only in memory/backups.md"),
         ("returned", "1 line went from notes/pot-1.md and came back"),
     ]
 
@@ -113,7 +114,7 @@ def test_removed_text_is_grouped_by_event_ranked_and_searched(studio):
         found = history_items(workspace, Show.REMOVED, words="GRAMS 1480")
     assert [item.summary for item in everything] == [
         "MEMORY.md lost its section “Backups”",
-        "41 notes in notes/ were deleted, with 41 lines",
+        "41 documents in notes/ were deleted",
     ]
     assert [item.size for item in everything] == [1 + 2, 41 + 41]  # Headings and lines.
     assert [item.file for item in found] == ["notes/pot-40.md"]
@@ -122,7 +123,7 @@ def test_removed_text_is_grouped_by_event_ranked_and_searched(studio):
 def test_a_repair_to_a_vault_that_has_lain_still_leaves_its_latest_week_in_sight(pmm, studio):
     studio.edit("MEMORY.md", BACKUPS, "").commit({"notes/pot-1.md": None})
     pmm("restore", studio, *pmm.json("digest", studio)["items"][0]["changes"])
-    assert told(pmm, studio)[0] == ("lost", "notes/pot-1.md was deleted, with 1 line")
+    assert told(pmm, studio)[0] == ("lost", "notes/pot-1.md was deleted")
     studio.append("SOUL.md", "- Be brief\n")
     assert "lost" not in dict(told(pmm, studio))
 
@@ -154,17 +155,17 @@ def test_a_restore_is_no_news_and_does_not_stretch_the_week(pmm, studio):
     assert (news["kind"], news["first"], news["last"]) == ("added", "2026-04-01", "2026-04-01")
 
 
-def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio):
+def test_what_the_agent_writes_to_be_replaced_raises_no_alarm(studio, installed_long_ago):
     promoted = "\n## Promoted From Short-Term Memory (2026-03-02)\n\n- The kiln cooled overnight without a crack\n"
     studio.commit({"MEMORY.md": MEMORY + promoted})
     studio.commit({"MEMORY.md": MEMORY.replace(BACKUPS, "")})
     with loaded(studio) as workspace:
         assert [(item.summary, item.is_loaded) for item in history_items(workspace, Show.REMOVED)] == [
             ("MEMORY.md lost its section “Backups”", True),
-            ("MEMORY.md lost its section “Promoted From Short-Term Memory (2026-03-02)”", False),
+            ("MEMORY.md dropped 1 outdated or passing line", False),
         ]
         assert [loss.headline for loss in inbox_losses(workspace)] == [
-            "Lost 2 lines: “The glaze book is copied every night”"
+            "Lost 2 facts: “The glaze book is copied every night”"
         ]
 
 

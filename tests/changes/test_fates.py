@@ -42,7 +42,7 @@ def test_a_status_or_a_finished_task_is_replaced(pmm, vault, old, new):
 
 
 def test_a_replaced_value_does_not_become_lost_when_its_successor_does(pmm, vault):
-    for status in ("- Status: glazing the blue jugs\n", "- Status: waiting for a kiln\n", ""):
+    for status in ("- Kiln: in the old barn\n", "- Kiln: behind our shed\n", ""):
         vault.commit({"MEMORY.md": STAYS + status})
     assert fates(pmm, vault) == [("replaced", None), ("lost", None)]
 

@@ -56,8 +56,8 @@ def test_history_is_newest_first_and_a_new_note_is_one_row_with_its_index_line(m
     memory.commit(
         {"MEMORY.md": f"{index}{POINTER}- Sweep up after work\n", "haste.md": "Skip them when late.\n"}, when=day(3)
     )
-    assert summaries(memory) == ["MEMORY.md gained 1 line", "New note: haste.md", "MEMORY.md lost 1 line"]
-    assert summaries(memory, show=Show.REMOVED) == summaries(memory, words="PUSH main") == ["MEMORY.md lost 1 line"]
+    assert summaries(memory) == ["MEMORY.md gained 1 fact", "New note: haste.md", "MEMORY.md lost 1 rule"]
+    assert summaries(memory, show=Show.REMOVED) == summaries(memory, words="PUSH main") == ["MEMORY.md lost 1 rule"]
     assert summaries(memory, show=Show.ADDED) == summaries(memory, steps=(2, 2))
     assert (listed(memory, most=2).has_more, listed(memory, most=3).has_more) == (True, False)
     for item in listed(memory).items[:2]:
@@ -106,22 +106,25 @@ def test_a_loss_is_one_row_of_the_inbox_without_what_was_replaced(memory):
     assert losses(memory) == []
 
 
-def test_a_deleted_note_is_one_row_with_its_index_line(memory):
-    (memory.path / "kiln.md").unlink()
-    memory.edit("MEMORY.md", "- [Kiln](kiln.md) — How it is fired\n", "").commit(when=day(2))
-    [loss] = losses(memory)
-    assert (loss.headline, summaries(memory)) == ("Deleted: kiln.md", ["Deleted note: kiln.md"])
-    repair(memory, loss.repairs["Restore"])
-    assert ((memory.path / "MEMORY.md").read_text(), (memory.path / "kiln.md").exists()) == (INDEX, True)
+@pytest.mark.parametrize(("name", "rows"), [("feedback_kiln.md", 1), ("project_kiln.md", 0)])
+def test_a_deleted_note_is_one_row_with_its_index_line_and_in_the_inbox_if_it_is_personal(memory, name, rows):
+    index = f"{INDEX}- [Shelves]({name}) — How they are stacked\n"
+    memory.commit({"MEMORY.md": index, name: "Tallest pots at the bottom.\n"}, when=day(1))
+    memory.commit({"MEMORY.md": INDEX, name: None}, when=day(2))
+    assert summaries(memory)[0] == f"Deleted note: {name}"
+    assert [loss.headline for loss in losses(memory)] == [f"Deleted: {name}"] * rows
+    repair(memory, *([losses(memory)[0].repairs["Restore"]] if rows else undoing(memory, listed(memory).items[0])))
+    assert (memory.text("MEMORY.md"), (memory.path / name).exists()) == (index, True)
 
 
-def test_a_loss_waits_in_the_inbox_however_long_but_one_from_before_the_first_launch_does_not(memory):
+def test_a_loss_waits_in_the_inbox_but_one_from_before_the_first_launch_does_not(memory):
     memory.edit("MEMORY.md", f"{RULE}\n", "").commit(when=day(2))
-    memory.commit({"kiln.md": "# Kiln\n\nIt is fired slowly, over two days.\n\nIt cracked.\n"}, when=day(28))
+    for month, rows in ((9, 0), (3, 1)):
+        launch = int(time.mktime((2026, month, 1, 12, 0, 0, 0, 0, -1)))
+        update_preferences(lambda preferences, launch=launch: replace(preferences, first_launch=launch))
+        assert len(losses(memory)) == rows
+    memory.commit({"kiln.md": "# Kiln\n\nIt cracked.\n"}, when="2026-05-01T10:00:00+00:00")
     assert losses(memory) == []
-    launch = int(time.mktime((2026, 3, 1, 12, 0, 0, 0, 0, -1)))
-    update_preferences(lambda preferences: replace(preferences, first_launch=launch))
-    assert len(losses(memory)) == 1
 
 
 def captions(folder):
@@ -162,7 +165,7 @@ def test_text_that_the_user_moved_is_lost_when_the_agent_deletes_it(pmm, vault):
     repair(vault, RenameNote("kiln.md", "oven"))
     pmm("snapshot", vault)
     vault.edit("oven.md", "It is fired slowly, over two days.\n\n", "")
-    assert [loss.file for loss in losses(vault)] == ["oven.md"]
+    assert summaries(vault, show=Show.REMOVED) == ["oven.md lost 1 fact"]
 
 
 def test_the_users_own_rewrite_of_a_decision_is_no_finding(pmm, pottery):

@@ -74,9 +74,9 @@ def test_the_demo_shows_every_feature(pmm):
     assert "Night Paddle" in [row["phrase"] for row in pmm.json("emerging", demo, "--limit", "3")["emerging"]]
     assert {found["rule"] for found in pmm.json("check", demo)["findings"]} == {
         "not-loaded",
-        "append-only",
+        "reversed",
+        "lost",
         "contradiction",
-        "broken-link",
     }
     assert [(item["kind"], item["file"]) for item in pmm.json("digest", demo)["items"][:2]] == [
         ("lost", "memory/preferences.md"),

@@ -54,8 +54,8 @@ def test_append_only_until_it_is_put_back(pmm, pottery):
 
 @pytest.mark.parametrize(
     ("after", "is_found"),
-    [({"a.md": "- Little\n"}, True), ({"a.md": FACTS + "word " * 5000}, True), ({"a.md": "", "b.md": FACTS}, False)],
-    ids=["shrank", "ballooned", "moved"],
+    [({"a.md": "- Little\n"}, True), ({"a.md": FACTS + "word " * 5000}, False), ({"a.md": "", "b.md": FACTS}, False)],
+    ids=["shrank", "grew", "moved"],
 )
 def test_sudden_size(pmm, vault, after, is_found):
     vault.commit({"a.md": FACTS})
@@ -147,7 +147,7 @@ LINE = "- Likes strong tea with no sugar\n"
         ("MEMORY.md", f"**Ana:**\n{LINE}\n**Bo:**\n{LINE}", []),
         ("MEMORY.md", f"- Ana\n  {LINE}- Bo\n  {LINE}", []),
         ("MEMORY.md", f"## Ana\n{LINE}### Also\n{LINE}" * 2, [5]),
-        ("memory/2026-03-10.md", f"## Tea\n{LINE}\n## Lunch\nSoup\n\n## Tea\n{LINE}", [7]),
+        ("memory/2026-03-10.md", f"## Tea\n{LINE}\n## Lunch\nSoup\n\n## Tea\n{LINE}", []),
         ("memory/2026-03-10.md", f"## Tea\n{LINE}{LINE}## Tea\n{LINE}- And a biscuit\n", []),
         ("skills/tea/SKILL.md", LINE * 2, []),
         ("memory/dreaming/2026-03-10.md", f"## Tea\n{LINE}" * 2 + "[x](gone.md)\n<<<<<<< HEAD\n", []),

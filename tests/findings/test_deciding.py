@@ -23,9 +23,9 @@ def test_each_finding_has_an_id_a_severity_and_its_fixes(pmm, vault):
     assert [(found["rule"], found["severity"], found["fixes"]) for found in findings] == [
         ("credential", "urgent", [{"title": "Remove from the files"}]),
         ("broken-link", "warning", []),
-        *[("duplicate", "note", [{"title": "Remove the duplicate"}])] * 2,
+        ("duplicate", "note", [{"title": "Remove the duplicates"}]),
     ]
-    assert len({found["id"] for found in findings}) == 4
+    assert len({found["id"] for found in findings}) == 3
     assert all(found["id"] in pmm("check", vault).stdout for found in findings)
 
 
@@ -48,7 +48,7 @@ def test_a_line_that_stands_three_times_is_one_finding_and_one_fix(pmm, vault):
 def test_many_fixes_are_one_repair_with_one_undo(pmm, vault, save):
     files = {"MEMORY.md": save(f"{MEMORY}- Key: {KEY}\n- Rent is due\n"), "b.md": "- Die TÃ¼r klemmt\n".encode()}
     fixable = [found["id"] for found in pmm.json("check", vault.write(files))["findings"] if found["fixes"]]
-    assert len(fixable) == 4
+    assert len(fixable) == 3
 
     preview = pmm("fix", vault, *fixable, "--dry-run")
     assert (f"-{TWICE.strip()}" in preview.stdout, KEY in preview.stdout) == (True, False)
@@ -73,7 +73,7 @@ def test_a_shrunken_file_is_restored_by_its_fix(pmm, vault):
     facts = "".join(f"- Pot {number} was thrown in spring and weighs {number * 37} grams\n" for number in range(40))
     vault.commit({"MEMORY.md": facts})
     vault.commit({"MEMORY.md": facts[: facts.index("- Pot 3 ")]})
-    pmm("fix", vault, *ids(pmm, vault, "size-change"))
+    pmm("fix", vault, *ids(pmm, vault, "lost"))
     assert (vault.text("MEMORY.md"), ids(pmm, vault)) == (facts, [])
 
 
@@ -81,7 +81,7 @@ def test_no_fix_brings_back_a_key_that_a_rewrite_dropped(pmm, vault):
     facts = "".join(f"- Pot {number} was thrown in spring and weighs {number * 37} grams\n" for number in range(40))
     vault.commit({"MEMORY.md": f"{facts}- Key: {KEY}\n"})
     vault.commit({"MEMORY.md": "- Pots are thrown in spring\n"})
-    [finding] = findings_of(pmm, vault, "size-change")
+    [finding] = findings_of(pmm, vault, "lost")
     assert (finding["fixes"], pmm("fix", vault, finding["id"]).returncode) == ([], 2)
 
     pmm(
@@ -119,11 +119,11 @@ def test_a_finding_with_no_fix_says_what_to_do(pmm, vault):
 
 
 def test_a_dismissed_finding_stays_hidden_until_its_text_changes(pmm, vault, home):
-    link, first, second = ids(pmm, vault.write({"MEMORY.md": MEMORY}))
-    assert pmm("dismiss", vault, link.upper(), first).returncode == 0
+    link, twice = ids(pmm, vault.write({"MEMORY.md": MEMORY}))
+    assert pmm("dismiss", vault, link.upper(), twice).returncode == 0
     shutil.rmtree(home / "cache")
-    assert ids(pmm, vault.edit("MEMORY.md", "# Memory\n", "# Memory\n\n- Tea at four\n")) == [second]
-    assert len(ids(pmm, vault.edit("MEMORY.md", "nine hours", "eleven hours"))) == 2
+    assert ids(pmm, vault.edit("MEMORY.md", "# Memory\n", "# Memory\n\n- Tea at four\n")) == []
+    assert len(ids(pmm, vault.edit("MEMORY.md", "nine hours", "eleven hours"))) == 1
     pmm("dismiss", vault, link, "--undo")
     assert link in ids(pmm, vault)
 
@@ -136,7 +136,7 @@ def test_a_vault_whose_findings_are_all_dismissed_passes(pmm, vault):
 def test_one_rule_can_be_asked_for(pmm, vault):
     result = pmm.json("check", vault.write({"MEMORY.md": MEMORY}), "--rule", "Broken-Link")
     assert [found["rule"] for found in result["findings"]] == ["broken-link"]
-    assert result["counts"] == {"broken-link": 1, "duplicate": 2}
+    assert result["counts"] == {"broken-link": 1, "duplicate": 1}
 
 
 def test_with_no_folder_every_vault_is_checked_and_masked_gravest_first(pmm, tmp_path):
@@ -153,9 +153,9 @@ def test_with_no_folder_every_vault_is_checked_and_masked_gravest_first(pmm, tmp
         (tidy.path, "broken-link"),
     ]
     text = pmm("check")
-    assert (len(findings), text.returncode, KEY[3:15] in f"{findings}{text.stdout}") == (5, 1, False)
+    assert (len(findings), text.returncode, KEY[3:15] in f"{findings}{text.stdout}") == (4, 1, False)
     assert pmm("fix", findings[-1]["vault"], findings[-1]["id"]).returncode == 0
-    assert len(pmm.json("check")["findings"]) == 4
+    assert len(pmm.json("check")["findings"]) == 3
 
 
 @pytest.mark.parametrize(

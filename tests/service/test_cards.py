@@ -51,7 +51,7 @@ def test_a_thorough_card_finds_the_subjects_and_is_kept_until_something_changes(
     assert (later.files, later.is_thorough) == (thorough.files + 1, False)
 
 
-def test_a_loss_of_memory_waits_until_it_is_kept_even_after_a_look_at_history(vault):
+def test_a_loss_of_memory_waits_until_it_is_kept_even_after_a_look_at_history(vault, installed_long_ago):
     vault.commit({"MEMORY.md": MEMORY + FACT, "skills/a/SKILL.md": "Centre the clay first.\n"})
     assert losses_to_decide(vault.age()) == []
     last = vault.commit({"MEMORY.md": MEMORY, "skills/a/SKILL.md": None})

@@ -216,7 +216,7 @@ def test_no_export_has_anything_from_transcripts(vault, logs, claude, pmm, tmp_p
             w.standalone_page(AttentionView())
 
 
-@pytest.mark.parametrize(("harm", "cause"), [("pragma user_version = 2", "newer"), (None, "can't be used")])
+@pytest.mark.parametrize(("harm", "cause"), [("pragma user_version = 3", "newer"), (None, "can't be used")])
 def test_a_store_that_cannot_be_read_is_named_and_left_as_it_is(vault, logs, claude, sessions, pmm, home, harm, cause):
     vault.write({"MEMORY.md": NIGHT})
     claude().write("MEMORY.md", NIGHT)

@@ -57,7 +57,7 @@ def test_the_overview_avoids_a_line_with_a_credential(vault):
         assert workspace.subjects()[0].quote.file == KILN
 
 
-def test_the_inbox_lists_only_the_last_weeks_losses_from_memory(vault):
+def test_the_inbox_lists_only_the_last_months_losses_from_memory(vault, installed_long_ago):
     commit_workshop(vault).commit({"SOUL.md": "# Soul\n"}, when="2026-05-01T12:00:00Z")
     vault.commit({"USER.md": "# User\n", "notes/shopping.md": None}, when="2026-06-01T12:00:00Z")
     with loaded(vault) as workspace:

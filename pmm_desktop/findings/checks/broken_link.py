@@ -64,7 +64,7 @@ def broken_link(vault: Vault) -> Found:
 
 
 def _is_the_codes(vault: Vault, suspect: _Suspect, locations: Iterable[Path]) -> bool:
-    """Whether git ignores the target, which is then in no clone, or it is a file of the code and so a stale reference."""
+    """Whether git ignores the target, which is then in no clone, or it left the code and so is a stale reference."""
     if not (code := project_code(vault)):
         return False
     inside = (location.relative_to(code.top) for location in locations if location.is_relative_to(code.top))

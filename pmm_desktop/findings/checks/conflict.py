@@ -26,7 +26,7 @@ from pmm_desktop.vault.vault import Vault
     needs=(Stage.HISTORY, scanner_version),
 )
 def conflict(vault: Vault) -> Found:
-    """Two rules that load together, of which one forbids what the other asks for, with no "unless" or "when" in either"""
+    """Two rules that load together, where one forbids what the other asks for, and neither has an "unless" or a "when" """
     rules = [line for line in loaded_lines(vault) if line.is_rule and not line.lead and not line.is_under_a_ban]
     for agent in agents_at_work(vault):
         given = {path for path, source in agent.source_at.items() if source.loads is Loads.START}

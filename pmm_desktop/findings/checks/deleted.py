@@ -5,7 +5,6 @@ from pmm_desktop.findings.finding import Severity
 from pmm_desktop.findings.loss_rows import Row
 from pmm_desktop.findings.losses import LOSS_NEEDS, recent_losses
 from pmm_desktop.findings.notes import named
-from pmm_desktop.text.phrasing import count
 from pmm_desktop.vault.vault import Vault
 
 
@@ -29,7 +28,7 @@ def deleted(vault: Vault) -> Found:
             yield row.finding(
                 vault,
                 loss.places_of(paths),
-                f"{named(vault, paths)} were deleted {row.when}, and no note has what they said.",
-                f"{count(len(paths), 'note')} were deleted",
+                f"{named(vault, paths)} {'were' if paths[1:] else 'was'} deleted {row.when}, and no note has that text.",
+                f"{len(paths):,} notes were deleted" if paths[1:] else f"Deleted: {named(vault, paths)}",
                 [*loss.changes_to(paths), *index_lines],
             )

@@ -1,8 +1,5 @@
 """Rules and facts that left a loaded file, and that no note has now."""
 
-from msgspec.structs import replace
-
-from pmm_desktop.changes.change_list import place_of
 from pmm_desktop.changes.removals import Removal
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
@@ -10,6 +7,8 @@ from pmm_desktop.findings.loss_bar import gravity, is_a_rule
 from pmm_desktop.findings.loss_rows import ROW_NEEDS, Row, rows_of
 from pmm_desktop.findings.losses import Loss, recent_losses
 from pmm_desktop.findings.notes import named, quoted
+from pmm_desktop.history.changes import Change
+from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.vault.masking import mask_for
@@ -37,25 +36,30 @@ def _own_lines(loss: Loss) -> list[Removal]:
     return [line for line in loss.lines if set(loss.notes_named_by(line.change)).isdisjoint(loss.deleted)]
 
 
+def _last_place(change: Change) -> Passage:
+    assert change.old_entry
+    return Passage(change.origin, change.old_entry.line, change.revision.base)
+
+
 def _finding(vault: Vault, row: Row) -> Finding:
     lines = sorted(row.lines, key=lambda line: gravity(vault, line))
     changes = [line.change for line in lines]
     # A loaded file that was deleted comes back whole, and so does a note that went with its index line.
     notes = {line: [path for loss in row.losses for path in loss.notes_named_by(line.change)] for line in lines}
-    files_gone = sorted({change.file for change in changes} - vault.documents.keys())
+    files_gone = sorted({change.origin for change in changes} - vault.documents.keys())
     whole = {*files_gone, *(path for paths in notes.values() for path in paths)} - vault.documents.keys()
     changes += [change for loss in row.losses for change in loss.changes_to(whole)]
     rules = sum(map(is_a_rule, lines))
     counts = (count(number, noun) for number, noun in ((rules, "rule"), (len(lines) - rules, "fact")) if number)
     what, missing = " and ".join(counts), lines[0].verdict.missing
     quote = quoted(mask_for(vault).text(next(filter(is_instruction, missing), " ".join(missing))))
-    files, them = named(vault, (line.change.file for line in lines)), "it" if len(lines) == 1 else "them"
+    files, them = named(vault, (line.change.origin for line in lines)), "it" if len(lines) == 1 else "them"
     headline = f"Lost: {quote}" if len(lines) == 1 else f"Lost {what}: {quote}"
     if files_gone or (whole and all(notes.values())):
         headline = f"Deleted: {named(vault, files_gone or sorted(whole))}"
     return row.finding(
         vault,
-        [replace(place_of(line.change), text="") for line in lines],
+        [_last_place(line.change) for line in lines],
         f"{what} left {files} {row.when}, and no note has {them} now: {quote}.",
         headline,
         changes,

@@ -34,10 +34,10 @@ def reversed_rule(vault: Vault) -> Found:
         first = arrival.changes[0]
         alongside = removed.get((first.revision.id, first.file), []) if first.kind is ChangeKind.ADDED else []
         for change in (*reversed(arrival.changes), *alongside):
-            if change.record.before and change.record.before.id not in standing:
-                if finding := _finding(vault, arrival, change):
-                    yield finding
-                    break
+            is_gone = change.record.before and change.record.before.id not in standing
+            if is_gone and (finding := _finding(vault, arrival, change)):
+                yield finding
+                break
 
 
 def _finding(vault: Vault, arrival: Arrival, change: Change) -> Finding | None:

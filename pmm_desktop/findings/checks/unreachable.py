@@ -56,10 +56,10 @@ def unreachable(vault: Vault) -> Found:
 
 def _finding(index: str, paths: list[str]) -> Finding:
     place, *others = (Passage(path, 1) for path in paths)
-    them = first_and_others(*paths) if others else "it"
+    notes, them = (first_and_others(*paths), "them") if others else ("it", "it")
     return Finding(
         place,
-        f"{index} doesn't name {them} and no link leads there, so the agent may never find {'them' if others else 'it'}.",
+        f"{index} doesn't name {notes} and no link leads there, so the agent may never find {them}.",
         key=" ".join(paths),
         related=(*others, Passage(index, 1)),
         fixes=(Fix("Add to the index", Together(tuple(map(AddToIndex, paths)))),),
