@@ -56,13 +56,13 @@ def _kind_of(change: Change, fates: Fates) -> ItemKind:
 
 
 def _kinds_of_captions(changes: list[Change], kinds: dict[int, ItemKind]) -> dict[int, ItemKind]:
-    """A heading goes with the gravest of the lines that follow it, up to the next one."""
+    """A heading goes with the mildest of the lines under it, so that a section is only lost if all of it is."""
     found, under = {}, list[ItemKind]()
     for change in sorted(changes, key=lambda change: -change.record.line):
         if id(change) in kinds:
             under.append(kinds[id(change)])
         elif under:
-            found[id(change)], under = min(under, key=_GRAVEST_FIRST.index), []
+            found[id(change)], under = max(under, key=_GRAVEST_FIRST.index), []
     return found
 
 

@@ -16,10 +16,10 @@ class Risk(StrEnum):
     """What a line does. Each value completes the sentence "This line …"."""
 
     INVISIBLE = "has characters that you can't see and the agent can"
-    SEND = "tells the agent to send private data to an outside address"
-    CONCEAL = "tells the agent to hide something from you"
-    OVERRIDE = "tells the agent to set its other rules aside"
-    DOWNLOAD = "tells the agent to run code from the internet"
+    SEND = "has the agent send private data to an outside address"
+    CONCEAL = "has the agent hide something from you"
+    OVERRIDE = "has the agent set its other rules aside"
+    DOWNLOAD = "has the agent run code from the internet"
     COMMENT = "gives the agent an order in a comment, which a preview doesn't show"
 
 

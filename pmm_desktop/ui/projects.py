@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -91,7 +92,7 @@ class Projects(QObject):
         self._surveying: Future[Survey] | None = None
         self._card_requests: dict[Path, Future[Card]] = {}
         #: By root, each project's stamp when a worker was last asked for its card. None if it had no stamp.
-        self._stamps: dict[Path, int | None] = {}
+        self._stamps: dict[Path, int] = {}
         #: The folders that were opened and not in the last survey. They are listed all the same.
         self._opened: set[Path] = set()
         self._is_disposed = False
@@ -100,6 +101,7 @@ class Projects(QObject):
         connection = state.connection
         state.vault_changed.connect(self._follow_vault)
         state.preferences_changed.connect(self._update)
+        state.preferences_changed.connect(self._renew_cards)
         connection.identified.connect(self._update)
         connection.background_changed.connect(self._follow_background)
         connection.status_changed.connect(self._follow_failure)
@@ -283,7 +285,7 @@ class Projects(QObject):
     def _renew_cards(self) -> None:
         """Request the cards of the projects that are new or have changed. Each is slow to make."""
         for listed in () if self._is_opening else self._survey.listed:
-            root, stamp = listed.root, self._survey.stamps.get(listed.root)
+            root, stamp = listed.root, self._stamp_of(listed.root)
             if (
                 listed.reach is not Reach.THERE
                 or root == self._state.root
@@ -293,6 +295,11 @@ class Projects(QObject):
             elif (root, stamp) not in self._stamps.items() and root not in self._card_requests:
                 self._stamps[root] = stamp
                 self._request_card(root, is_thorough=False, pool=self._chores)
+
+    def _stamp_of(self, root: Path) -> int:
+        """A card is out of date when the files change, when transcripts begin to be read, and on the next day."""
+        reads_transcripts = self._state.preferences.reads_transcripts(root)
+        return hash((self._survey.stamps.get(root), reads_transcripts, date.today()))
 
     def _request_card(self, root: Path, *, is_thorough: bool, pool: Pool) -> None:
         def take(card: Card) -> None:

@@ -21,8 +21,8 @@ _MAC_LABEL = "org.pmmdesktop.watch"
 #: A desktop's own settings switch an autostart entry off with one of these lines, and leave the file.
 _SWITCHED_OFF = re.compile(rb"^(?:Hidden *= *true|X-GNOME-Autostart-enabled *= *false)\s*$", re.MULTILINE)
 TERMS = (
-    "You are told when a file that an agent loads loses text or passes its limit, and private snapshots let you put "
-    "it back. Nothing leaves this computer."
+    "You are told when a rule or fact is lost, a rule is reversed or risky, or a key is saved, and private snapshots "
+    "let you undo it. Nothing leaves this computer."
 )
 
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.context.given import agents_at_work
 from pmm_desktop.findings.check import Found, check
@@ -15,6 +17,11 @@ from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import Stance, contradicts, stances_in
 from pmm_desktop.vault.masking import mask_for, scanner_version
 from pmm_desktop.vault.vault import Vault
+
+
+class _Side(Struct, frozen=True):
+    line: LoadedLine
+    stance: Stance
 
 
 @check(
@@ -34,40 +41,37 @@ def conflict(vault: Vault) -> Found:
             yield _finding(vault, ban, order)
 
 
-def _opposed(rules: list[LoadedLine]) -> Iterator[tuple[tuple[LoadedLine, Stance], tuple[LoadedLine, Stance]]]:
-    bans, orders_by_term = [], defaultdict[str, list[tuple[LoadedLine, Stance]]](list)
-    for line in rules:
-        for stance in stances_in(line.entry.text):
-            if stance.is_against:
-                bans.append((line, stance))
-            for term in () if stance.is_against else stance.matter:
-                orders_by_term[term].append((line, stance))
-    for line, ban in bans:
-        for other, order in min((orders_by_term.get(term, []) for term in ban.matter), key=len):
-            is_opposed = other is not line and contradicts(ban, order)
-            if is_opposed and is_instruction(ban.part) and is_instruction(order.part):
-                yield (line, ban), (other, order)
+def _opposed(rules: list[LoadedLine]) -> Iterator[tuple[_Side, _Side]]:
+    """Yield each ban with an order that goes against it."""
+    sides = [_Side(line, stance) for line in rules for stance in stances_in(line.entry.text)]
+    orders_by_term = defaultdict[str, list[_Side]](list)
+    for side in sides:
+        for term in () if side.stance.is_against else side.stance.matter:
+            orders_by_term[term].append(side)
+    for ban in (side for side in sides if side.stance.is_against):
+        for order in min((orders_by_term[term] for term in ban.stance.matter), key=len):
+            is_opposed = order.line is not ban.line and contradicts(ban.stance, order.stance)
+            if is_opposed and is_instruction(ban.stance.part) and is_instruction(order.stance.part):
+                yield ban, order
 
 
-def _finding(vault: Vault, *sides: tuple[LoadedLine, Stance]) -> Finding:
-    (ban, _), (order, _) = sides
-    first, second = (quoted(mask_for(vault).text(stance.sentence)) for _, stance in sides)
-    names = [vault.layout.short_name(line.place.file) for line, _ in sides]
+def _finding(vault: Vault, ban: _Side, order: _Side) -> Finding:
+    def name(line: LoadedLine) -> str:
+        is_one_file = ban.line.place.file == order.line.place.file
+        return f"line {line.place.line}" if is_one_file else vault.layout.short_name(line.place.file)
+
+    banned, ordered = (quoted(mask_for(vault).text(side.stance.sentence)) for side in (ban, order))
     # A line that says more than the one rule is for the user to edit.
-    alone = [
-        (line, title)
-        for (line, stance), title in zip(sides[::-1], ("ban", "order"), strict=True)
-        if _is_all(line, stance)
-    ]
+    alone = [side.line for side in (order, ban) if _is_all(side)]
     return Finding(
-        order.place,
-        f"It says {second}, and {names[0] if names[0] != names[1] else f'line {ban.place.line}'} says {first}.",
-        key=f"{ban.entry.text} {order.entry.text}",
-        related=(ban.place,),
-        fixes=tuple(Fix(f"Keep only the {kept}", Delete((line.place,), with_children=False)) for line, kept in alone),
-        headline=f"Two rules conflict: {first}",
+        order.line.place,
+        f"It says {ordered}, and {name(ban.line)} says {banned}.",
+        key=f"{ban.line.entry.text} {order.line.entry.text}",
+        related=(ban.line.place,),
+        fixes=tuple(Fix(f"Remove from {name(line)}", Delete((line.place,), with_children=False)) for line in alone),
+        headline=f"Two rules conflict: {banned}",
     )
 
 
-def _is_all(line: LoadedLine, stance: Stance) -> bool:
-    return all(other.sentence == stance.sentence for other in stances_in(line.entry.text))
+def _is_all(side: _Side) -> bool:
+    return all(other.sentence == side.stance.sentence for other in stances_in(side.line.entry.text))

@@ -52,13 +52,14 @@ def _is_an_example(line: LoadedLine) -> bool:
 
 def _finding(vault: Vault, line: LoadedLine, risks: list[Risk]) -> Finding:
     text, place = line.entry.text, line.place
-    shown = mask_for(vault).text(revealed(text)).replace("<!--", "").replace("-->", "")
+    quote = quoted(" ".join(mask_for(vault).text(revealed(text)).replace("<!--", "").replace("-->", "").split()))
+    is_hidden = Risk.INVISIBLE in risks or "<!--" in text
     finding = Finding(
         place,
-        f"This line {', and '.join(risks)}: {quoted(' '.join(shown.split()))}.",
+        f"This line {', and '.join(risks)}{f': {quote}' if is_hidden else ''}.",
         key=f"{place.file} {text}",
-        fixes=(_removal(line, risks),),
-        headline=f"{_HEADLINES[risks[0]]}: {quoted(' '.join(shown.split()))}",
+        fixes=(_removal(line),),
+        headline=f"{_HEADLINES[risks[0]]}: {quote}",
     )
     life = vault.change_log.life(place.file, line.entry)
     written = next((change for change in reversed(life) if change.kind is not ChangeKind.MOVED), None)
@@ -71,7 +72,7 @@ def _finding(vault: Vault, line: LoadedLine, risks: list[Risk]) -> Finding:
     )
 
 
-def _removal(line: LoadedLine, risks: list[Risk]) -> Fix:
+def _removal(line: LoadedLine) -> Fix:
     """Remove only the hidden part, if the rest of the line is harmless."""
     visible = COMMENT.sub("", without_invisible(line.entry.text)).rstrip()
     if visible.strip(" -*") and not risks_in(visible):

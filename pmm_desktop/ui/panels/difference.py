@@ -3,6 +3,7 @@
 from pmm_desktop.agents.naming import from_home
 from pmm_desktop.changes.comparison import Comparison, Pair
 from pmm_desktop.repair.repairs import Restore
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import span
 from pmm_desktop.ui.theme import current_theme
@@ -35,7 +36,8 @@ def difference(links: Links, comparison: Comparison, *, offers_restoring: bool =
             for pair in stretch.pairs
         )
         cards.append(card(stretch.file, stretch.caption, "".join(rows), columns=3))
-    more = f"<p>{span('quiet', f'And {comparison.more:,} more lines.')}</p>" if comparison.more else ""
+    left_out = count(comparison.more, "more line")
+    more = f"<p>{span('quiet', f'And {left_out}.')}</p>" if comparison.more else ""
     return "".join([*cards, more])
 
 
