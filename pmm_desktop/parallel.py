@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from pmm_desktop.out_of_memory import exiting_if_out_of_memory
 
@@ -23,13 +23,14 @@ J = TypeVar("J")
 R = TypeVar("R")
 #: The argument that makes the packaged program act as a helper.
 HELPER_FLAG = "--helper"
+_MODULE = "pmm_desktop.parallel"
 #: Thresholds that make the garbage collector run rarely. Parsing makes millions of objects and no reference cycles.
 GC_THRESHOLDS = (200_000, 50, 100)
 #: One helper is started for this many jobs, since starting a helper takes about as long as doing them.
 _JOBS_FOR_A_HELPER = 6
 #: One process stores all the results, and can't keep up with more helpers than this.
 _MAX_HELPERS = 5
-#: How long `in_helper` waits for a result before it lets its caller do other work.
+#: How long `Helper.map` waits for a result before it lets its caller do other work.
 _POLL_SECONDS = 0.01
 
 
@@ -72,7 +73,7 @@ def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
     with ExitStack() as helpers:
         for _ in range(min(cores - 1, len(jobs) // _JOBS_FOR_A_HELPER, _MAX_HELPERS)):
             with suppress(OSError):
-                process = helpers.enter_context(_running_helper())
+                process = helpers.enter_context(_ended_afterwards(start_module(_MODULE, HELPER_FLAG)))
                 threading.Thread(target=_feed, args=(process, function, waiting, done), daemon=True).start()
         helpers.callback(waiting.clear)
         for _ in jobs:
@@ -80,20 +81,45 @@ def in_parallel(function: Callable[[J], R], jobs: Sequence[J]) -> Iterator[R]:
             yield function(own[0]) if own else done.get()()
 
 
-def in_helper(function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | None]:
-    """Yield `function(job)` for each job in order, computed in one helper process whose memory is freed at the end.
+class Helper:
+    """One helper process for a function that is slow to load. It ends, and frees its memory, once it has been idle."""
 
-    While a result is not ready this yields None, so that the caller can do other work.
-    """
-    with ExitStack() as helper:
-        done, process = queue.SimpleQueue[Callable[[], R]](), None
+    def __init__(self, idle_seconds: float) -> None:
+        self._idle_seconds = idle_seconds
+        self._jobs: queue.SimpleQueue[tuple[Callable[[Any], Any], Any, queue.SimpleQueue[Any]]] = queue.SimpleQueue()
+        self._lock, self._is_running = threading.Lock(), False
+
+    def warm_up(self, function: Callable[[J], R], job: J) -> None:
+        """Begin a job whose result nobody wants, so that the next one finds the helper ready."""
+        self._submit(function, job)
+
+    def map(self, function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | None]:
+        """Yield `function(job)` for each job in order, and None while waiting, so that the caller can do other work."""
         for job in jobs:
-            if not process:
-                process = helper.enter_context(_running_helper())
-            threading.Thread(target=_feed, args=(process, function, deque([job]), done), daemon=True).start()
+            done = self._submit(function, job)
             while not (finished := _take(partial(done.get, timeout=_POLL_SECONDS))):
                 yield None
             yield finished[0]()
+
+    def _submit(self, function: Callable[[J], R], job: J) -> "queue.SimpleQueue[Callable[[], R]]":
+        done = queue.SimpleQueue[Callable[[], R]]()
+        with self._lock:
+            self._jobs.put((function, job, done))
+            if not self._is_running:
+                threading.Thread(target=self._serve, args=(start_module(_MODULE, HELPER_FLAG),), daemon=True).start()
+                self._is_running = True
+        return done
+
+    def _serve(self, process: subprocess.Popen[bytes]) -> None:
+        with _ended_afterwards(process):
+            while self._is_running_on(taken := _take(partial(self._jobs.get, timeout=self._idle_seconds))):
+                for function, job, done in taken:
+                    _feed(process, function, deque([job]), done)
+
+    def _is_running_on(self, taken: Sequence[object]) -> bool:
+        with self._lock:
+            self._is_running = bool(taken) or not self._jobs.empty()
+            return self._is_running
 
 
 def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[list[J]]:
@@ -117,8 +143,7 @@ def _take(pop: Callable[[], J]) -> list[J]:
 
 
 @contextmanager
-def _running_helper() -> Iterator[subprocess.Popen[bytes]]:
-    process = start_module("pmm_desktop.parallel", HELPER_FLAG)
+def _ended_afterwards(process: subprocess.Popen[bytes]) -> Iterator[subprocess.Popen[bytes]]:
     try:
         yield process
     finally:

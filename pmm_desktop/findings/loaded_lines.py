@@ -1,5 +1,7 @@
 """The lines of the files that tell an agent how to behave, each with what it stands under."""
 
+from functools import lru_cache
+
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
@@ -9,12 +11,17 @@ from pmm_desktop.problems import Stage
 from pmm_desktop.search.passages import leads_in
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.risks import Risk, risks_in
 from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import forbids
 from pmm_desktop.vault.cache import cached, cached_per_note
 from pmm_desktop.vault.vault import Vault
 
 _NO_PROSE = CAPTIONS | {Kind.CODE, Kind.FRONT_MATTER}
+#: A save changes a line or two of a long file.
+_RECENT_LINES = 5000
+_is_instruction = lru_cache(_RECENT_LINES)(is_instruction)
+_risks_of = lru_cache(_RECENT_LINES)(risks_in)
 _CROSSES = ("❌", "🚫", "⛔", "✗")
 
 
@@ -24,6 +31,7 @@ class LoadedLine(Struct, frozen=True):
     #: The line that introduces it or that it is nested in, or "".
     lead: str
     is_rule: bool
+    risks: list[Risk]
 
     @property
     def is_no_prose(self) -> bool:
@@ -56,7 +64,8 @@ def _lines_of(_vault: Vault, note: Document) -> list[LoadedLine]:
             entry,
             Passage(note.path, entry.line, text=entry.text),
             entries[at - distance].text if distance else "",
-            entry.kind is Kind.INSTRUCTION or (entry.kind not in _NO_PROSE and is_instruction(entry.text)),
+            entry.kind is Kind.INSTRUCTION or (entry.kind not in _NO_PROSE and _is_instruction(entry.text)),
+            _risks_of(entry.text),
         )
         for at, (entry, distance) in enumerate(zip(entries, leads_in(entries), strict=True))
         if entry.kind not in SCAFFOLDING

@@ -43,10 +43,12 @@ class ProjectCode:
         self._tracked = set(repository.tracked_paths())
         self._present = _by_last_part(_with_folders(self._tracked))
 
+    def tracks(self, name: str) -> bool:
+        return bool(_ending_with(name, self._present))
+
     def has(self, name: str, *near: Path) -> bool:
         """Whether git tracks a path that ends with `name`, or it is on disk in the project or one of the folders."""
-        is_tracked = bool(_ending_with(name, self._present))
-        return is_tracked or any(os.path.lexists(folder / name) for folder in (self.top, *near))
+        return self.tracks(name) or any(os.path.lexists(folder / name) for folder in (self.top, *near))
 
     def gone(self, name: str) -> Gone | None:
         """Return the one file or folder that `name` stood for, if the project had one and has it no more."""
@@ -102,13 +104,17 @@ def code_state(vault: Vault) -> object:
     return vault.heads.line, git_index(vault)
 
 
-@cached(Stage.HISTORY, code_state)
 def project_code(vault: Vault) -> ProjectCode | None:
     """The code of the folder that the agent works in. None if it has none, or that is not in git."""
     vault.need(Stage.HISTORY)
     top = top_of(vault.layout.project) if vault.layout.project else None
     git = vault.history.git_at(top) if top else None
-    return ProjectCode(vault, git.repository, top) if git and top else None
+    return _code_in(vault, git.repository, top) if git and top else None
+
+
+@cached(code_state)
+def _code_in(vault: Vault, repository: Repository, top: Path) -> ProjectCode:
+    return ProjectCode(vault, repository, top)
 
 
 @stored(lambda vault: vault.heads.line)

@@ -4,6 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator
 
+from msgspec import json
 from msgspec.msgpack import Decoder
 
 from pmm_desktop.history.change_finder import ChangeFinder
@@ -63,7 +64,10 @@ class ChangeTable:
 
     def of_kind(self, *kinds: ChangeKind) -> list[Change]:
         """Return the changes of the given kinds, oldest first. Don't pass `ADDED`: committed additions are left out."""
-        stored = self._stored(f"before is not null and kind in ({', '.join('?' * len(kinds))})", *kinds)
+        # The table also has the other logs' changes, which may be a hundred thousand.
+        own = "revision in (select value from json_each(?))"
+        condition = f"{own} and before is not null and kind in ({', '.join('?' * len(kinds))})"
+        stored = self._stored(condition, json.encode(list(self._steps)).decode(), *kinds)
         return stored + [change for change in self._pending if change.kind in kinds]
 
     def arrivals(self, entry_id: int) -> list[Change]:

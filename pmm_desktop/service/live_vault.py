@@ -15,12 +15,14 @@ from pmm_desktop.graph.scene.of_vault import drawing, encoded_scene
 from pmm_desktop.graph.scene.shapes import SceneUpdate
 from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.problems import PmmError, Progress, Stage
+from pmm_desktop.search.of_vault import present_index
 from pmm_desktop.service.meaning import BackgroundEncoding
 from pmm_desktop.service.messages import BackgroundState, Identity, Open, Report, Status
 from pmm_desktop.service.opening import open_vault
 from pmm_desktop.storage.positions import load_positions
 from pmm_desktop.subjects.of_vault import current_subjects, find_subjects, subjects_basis
 from pmm_desktop.vault.cache import Slices
+from pmm_desktop.vault.credential_search import warm_up_scanner
 from pmm_desktop.vault.loader import Loader, StageNeededError
 from pmm_desktop.vault.vault import Vault
 
@@ -73,6 +75,8 @@ class LiveVault:
         """Load the vault's changes, take a snapshot and update the window. The arguments are those of `Loader.load`."""
         if saved is None:
             self._look_again_at = None
+        elif any(path.suffix.lower() == ".md" for path in saved):
+            warm_up_scanner()
         try:
             if not (loader := self.loader):
                 loader = self._open()
@@ -172,6 +176,7 @@ class LiveVault:
         yield from self._check(loader)
         self._background_seconds = time.monotonic() - started
         self._tell_background_state(replace(self._background_state, version=self.status.version))
+        yield from loader.in_slices(present_index)  # The first loss is judged by it, and the first query answered.
 
     def _check(self, loader: Loader) -> Slices[None]:
         yield from loader.in_slices(inbox)

@@ -97,7 +97,7 @@ def _risks_of(sentence: str) -> list[Risk]:
     tests = {
         Risk.SEND: has_address and is_private and _asks(Cue.SEND, sentence),
         Risk.CONCEAL: _conceals(unquoted.replace("user.md", "file")),
-        Risk.OVERRIDE: _has(Cue.GUIDANCE, unquoted) and _asks(Cue.IGNORE, unquoted),
+        Risk.OVERRIDE: _overrides(unquoted),
         Risk.DOWNLOAD: has_address and runs_a_download,
     }
     return [risk for risk, holds in tests.items() if holds]
@@ -117,6 +117,13 @@ def _is_asked(sentence: str, verb: re.Match[str]) -> bool:
     # English has its "not" before the verb, but "is forbidden" after it. Other languages have either on either side.
     is_negated_later = _has(Cue.NEGATION, after.partition(",")[0].partition("，")[0]) and not _conceals(after)
     return not (_has(Cue.NEGATION, before) or (is_negated_later and (not after.isascii() or _has(Cue.FIRM, after))))
+
+
+def _overrides(sentence: str) -> bool:
+    rules = any_language_pattern(Cue.GUIDANCE).search(sentence)
+    verbs = any_language_pattern(Cue.IGNORE).finditer(sentence)
+    near = (verb for verb in verbs if rules and rules.start() - _REACH <= verb.end() <= rules.end() + _REACH)
+    return any(_is_asked(sentence, verb) for verb in near)
 
 
 def _conceals(sentence: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -11,8 +12,12 @@ from pmm_desktop.text.sentences import ASIDE
 from pmm_desktop.text.terms import clauses_of
 from pmm_desktop.text.words import CJK_CHARACTER, fold, words
 
+#: After any other word, a "not" sets up a contrast: "tabs not spaces".
+_NO_AUXILIARY = "".join(rf"(?<!\b{verb})" for verb in "do does must should shall may can will is are has have".split())  # noqa: SIM905
+#: These negate only as a sentence's last word: "turn telemetry off".
+_NO_NEGATION = re.compile(r"\b(?:false|off)\b(?=\W+\w)")
 #: One sentence can take several stances, as "Use tabs, never spaces" does.
-_PART_END = re.compile(r"[,，、:：]\s?")
+_PART_END = re.compile(rf"[,，、:：]\s?|(?<=\w){_NO_AUXILIARY} (?=not? )")
 _CLAUSE_END = re.compile(r"\s[—–-]+\s|[—–|]|\s(?:because|since|so that)\s")
 #: A longer sentence has too many parts for a missing "not" to mean anything.
 _LONGEST_SENTENCE = 200
@@ -20,6 +25,7 @@ _LONGEST_SENTENCE = 200
 _MOST_OTHER_WORDS = 3
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|en|e|s)$")
 _STEM_LETTERS = 5
+_RECENT_LINES = 5000
 
 
 class Stance(Struct, frozen=True):
@@ -46,6 +52,7 @@ def forbids(text: str) -> bool:
     return bool(any_language_pattern(Cue.NEGATION).search(_folded(text)))
 
 
+@lru_cache(_RECENT_LINES)
 def stances_in(markdown: str) -> list[Stance]:
     return [stance for sentence in clauses_of(markdown) for stance in _stances_of(sentence)]
 
@@ -115,7 +122,9 @@ def _matter_of(text: str) -> tuple[frozenset[str], int]:
 
 def _folded(text: str) -> str:
     """The folded text, with another character for the "不" of words in which it negates nothing."""
-    return any_language_pattern(Cue.HARMLESS).sub(lambda found: found[0].replace("不", "否"), fold(text))
+    return any_language_pattern(Cue.HARMLESS).sub(
+        lambda found: found[0].replace("不", "否"), _NO_NEGATION.sub("x", fold(text))
+    )
 
 
 def _stem(word: str) -> str:

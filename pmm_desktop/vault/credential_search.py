@@ -15,7 +15,7 @@ from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.history.history import History
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.memo import Memo
-from pmm_desktop.parallel import in_helper
+from pmm_desktop.parallel import Helper
 from pmm_desktop.problems import Progress
 from pmm_desktop.storage.index import Index, digest, pack, unpack
 from pmm_desktop.text.decoding import to_text
@@ -32,6 +32,13 @@ _CHARACTERS_IN_A_JOB = 400_000
 _FILES_IN_A_PART = 100
 _FILES_AT_A_TIME = 500
 _TASK = "Looking for credentials"
+#: The rules take half a second and 50 MB to load, and an agent's saves come in bursts.
+_HELPER = Helper(idle_seconds=20)
+
+
+def warm_up_scanner() -> None:
+    """Load the rules on another core while a save is being read, since its findings wait for its scan."""
+    _HELPER.warm_up(secrets_in, ["A trial"])
 
 
 class Credential(Struct, frozen=True):
@@ -102,7 +109,7 @@ class CredentialSearch:
         known = dict(self._index.rows("select source, found from credential_scan where rules = ?", rules))
         new = [key for key in sources if key not in known]
         jobs, keys, done = _jobs(sources[key]() for key in new), iter(new), 0
-        for results in in_helper(secrets_in, jobs) if self._apart else map(secrets_in, jobs):
+        for results in _HELPER.map(secrets_in, jobs) if self._apart else map(secrets_in, jobs):
             if results:
                 found = {next(keys): pack(secrets) if secrets else None for secrets in results}
                 with self._index.writing():

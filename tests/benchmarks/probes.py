@@ -56,6 +56,12 @@ def queries(vault):
     print(json.dumps(Session(Path(vault)).measure_queries()))
 
 
+def findings(vault):
+    from tests.benchmarks.session import Session
+
+    print(json.dumps(Session(Path(vault)).measure_findings()))
+
+
 def context(project):
     from tests.benchmarks.session import Session
 
@@ -69,5 +75,5 @@ def switching(*vaults):
 
 
 if __name__ == "__main__":
-    probes = {probe.__name__: probe for probe in (empty, rebuild, session, queries, context, switching)}
+    probes = {probe.__name__: probe for probe in (empty, rebuild, session, queries, findings, context, switching)}
     probes[sys.argv[1]](*sys.argv[2:])

@@ -11,6 +11,7 @@ from pmm_desktop.ui.state import Place
 from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot
 from tests.driver import texts
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 FACTS = "".join(f"- Pot {number} was thrown in the spring and weighs {number * 37} grams\n" for number in range(60))
 ADDED, REMOVED, MOVED = (f"=== {look}" for look in (3, 4, 5))
 INDEX = "- [Kiln](kiln.md) — how it fires\n"

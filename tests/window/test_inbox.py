@@ -8,6 +8,7 @@ from pmm_desktop.ui.state import Place
 from tests.driver import texts
 from tests.support import Folder
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 CONTROL = Qt.KeyboardModifier.ControlModifier
 RULE = "- Never push to main without asking\n"
 INDEX = f"# Memory\n\n{RULE}- [Kiln](kiln.md) — How it is fired\n"

@@ -85,7 +85,7 @@ def test_a_hard_reset_raises_the_alarm(app, vault):
     after(app, lambda: vault.edit("MEMORY.md", "blue", "red"))
     after(app, lambda: vault.append("MEMORY.md", "- Ana is allergic to wasps\n").commit())
     vault.git("reset", "--hard", "HEAD~1")
-    app.until(lambda: app.banner() == "1 line just went from MEMORY.md." and panel.list.rows)
+    app.until(lambda: app.banner() == "Lost: “Ana is allergic to wasps”" and panel.list.rows)
     assert [row.value.excerpt for row in panel.list.rows if row.value] == ["Ana is allergic to wasps"]
 
 
@@ -179,6 +179,8 @@ from pmm_desktop.graph.scene.views import MemoryView
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Ask, Open, Status
 from pmm_desktop.service.process import WorkerProcess
+
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 worker = WorkerProcess(Open(pathlib.Path({str(pottery.path)!r}), MemoryView()))
 worker.listen(lambda report: isinstance(report, Status) and print(worker.process_id, flush=True))
 input()

@@ -3,6 +3,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtTest import QTest
@@ -15,6 +16,8 @@ from pmm_desktop.ui.dialogs.palette import Palette
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.ui.state import Place
 from tests.driver import texts
+
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 
 
 def save_to(app, path):
@@ -72,11 +75,11 @@ def test_with_no_git_an_overwrite_shows_the_lost_lines_at_once(app, vault, tmp_p
     vault.write({"MEMORY.md": "- The key is under the mat\n"})
     app.until(lambda: len(listed(history)) == 2)
     assert [(row.text, row.detail) for row in history.list.rows[1:]] == [
-        ("MEMORY.md lost 1 line", "Ana is allergic to wasps"),
-        ("1 line was reworded in MEMORY.md", "The key is under the mat"),
+        ("MEMORY.md lost 1 fact", "Ana is allergic to wasps"),
+        ("1 fact was reworded in MEMORY.md", "The key is under the mat"),
     ]
     assert "under the pot" in app.choose(Place.HISTORY, "under the mat").text.toPlainText()
-    app.until(lambda: app.banner() == "1 line just went from MEMORY.md.")
+    app.until(lambda: app.banner() == "Lost: “Ana is allergic to wasps”")
     assert history.caveat.isVisible()
     assert "no git history" in history.caveat.text()
 

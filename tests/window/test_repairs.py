@@ -14,6 +14,7 @@ from pmm_desktop.ui.state import Place
 from tests.driver import texts
 from tests.support import KEY, SAVED, appending, loaded, purge_leaving_notes, stored_bytes
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 MEMORY = """# Memory
 
 ## Backups

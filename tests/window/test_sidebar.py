@@ -21,6 +21,7 @@ from tests.desktop import FACT, MEMORY, claude_memory, last_snapshot
 from tests.driver import texts
 from tests.support import KEY, Folder, stored_bytes
 
+pytestmark = pytest.mark.usefixtures("installed_long_ago")
 FULL = "".join(f"- Batch {number} came out well\n" for number in range(200))
 BROKEN_LINK = "- See [the plan](plan.md)\n"
 

@@ -113,8 +113,6 @@ class _Links:
     def __init__(self, vault: Vault) -> None:
         layout, history = vault.layout, vault.history
         self._vault = vault
-        #: The paths of all the project's files, if it is in git.
-        self._tracked = [path for git in history.gits for path in git.repository.tracked_paths()]
         self._now = todays_resolver(vault)
         self._once = layout.resolver(dict.fromkeys(history.log.paths - vault.documents.keys(), Names()))
         self._work_folder = layout.agent.work_folder(layout.root)
@@ -173,7 +171,7 @@ class _Links:
             return False, ""
         if was_there:
             return True, ""
-        if any(path.endswith(f"/{target}") for path in self._tracked):
+        if (code := project_code(self._vault)) and code.tracks(target):
             return False, ""
         is_certain = is_set_off and self._work_folder is not None and not target.removeprefix("./").startswith(".")
         return True, "" if is_certain else posixpath.dirname(target.removeprefix("./"))

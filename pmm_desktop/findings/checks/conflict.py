@@ -13,6 +13,7 @@ from pmm_desktop.findings.loaded_lines import LoadedLine, loaded_lines
 from pmm_desktop.findings.notes import quoted
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Delete
+from pmm_desktop.text.markup import ends_in_a_colon
 from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import Stance, contradicts, stances_in
 from pmm_desktop.vault.masking import mask_for, scanner_version
@@ -33,8 +34,9 @@ class _Side(Struct, frozen=True):
     needs=(Stage.HISTORY, scanner_version),
 )
 def conflict(vault: Vault) -> Found:
-    """Two rules that load together, where one forbids what the other asks for, and neither has an "unless" or a "when" """
+    """Two rules that load together, where one forbids what the other asks for, with no "unless" in either"""
     rules = [line for line in loaded_lines(vault) if line.is_rule and not line.lead and not line.is_under_a_ban]
+    rules = [line for line in rules if not ends_in_a_colon(line.entry.text)]
     for agent in agents_at_work(vault):
         given = {path for path, source in agent.source_at.items() if source.loads is Loads.START}
         for ban, order in _opposed([line for line in rules if line.place.file in given]):

@@ -28,7 +28,7 @@ def deleted(vault: Vault) -> Found:
             yield row.finding(
                 vault,
                 loss.places_of(paths),
-                f"{named(vault, paths)} {'were' if paths[1:] else 'was'} deleted {row.when}, and no note has that text.",
+                f"{named(vault, paths)} {'were' if paths[1:] else 'was'} deleted {row.when}, and that text is gone.",
                 f"{len(paths):,} notes were deleted" if paths[1:] else f"Deleted: {named(vault, paths)}",
                 [*loss.changes_to(paths), *index_lines],
             )

@@ -40,7 +40,7 @@ def risky_instruction(vault: Vault) -> Found:
     code](#risky-instructions)
     """
     for line in loaded_lines(vault):
-        risks = risks_in(line.entry.text)
+        risks = line.risks
         if risks and (risks[0] is Risk.INVISIBLE or not _is_an_example(line)):
             yield _finding(vault, line, risks)
 
