@@ -1,9 +1,11 @@
+import operator
 import os
 import sys
 
+import psutil
 import pytest
 
-from pmm_desktop.parallel import batches, in_parallel
+from pmm_desktop.parallel import Helper, batches, in_parallel
 from tests.desktop import until
 
 
@@ -34,3 +36,15 @@ def test_a_job_that_fails_raises_its_own_error():
 
 def test_batches():
     assert batches([1, 9, 2, 3, 2], cost=int, budget=5) == [[9], [3, 2], [2, 1]]
+
+
+def test_a_helper_serves_a_burst_with_one_process_and_ends_when_idle():
+    helper = Helper(idle_seconds=0.5)
+
+    def process_id():
+        return next(filter(None, helper.map(operator.call, [os.getpid])))
+
+    first = process_id()
+    assert process_id() == first != os.getpid()
+    until(lambda: not psutil.pid_exists(first))
+    assert process_id() != first

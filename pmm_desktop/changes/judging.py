@@ -60,7 +60,9 @@ class Judge:
         if self._is_churn(change) or is_passing(old) or self._describes_code(old) or self._is_retired(change):
             return Verdict(Fate.REPLACED)
         if role is Role.LOADED:
-            places |= {clause: self._place_by_meaning(clause) for clause in clauses if not places[clause]}
+            places |= {
+                one: self._place_by_meaning(change, one, terms) for one, terms in clauses.items() if not places[one]
+            }
             if not _is_much_missing(clauses, places):
                 return Verdict(Fate.KEPT, _found(clauses, places))
         if self._successors.was_translated(change):
@@ -77,7 +79,7 @@ class Judge:
             clause
             for clause, terms in self._clauses(old).items()
             if len(shared_terms(terms, new.text)) < _SHARE_OF_AN_ECHO * len(terms) and is_firm_rule(clause)
-            if not self._place_of(change, clause, terms) and not self._place_by_meaning(clause)
+            if not self._place_of(change, clause, terms) and not self._place_by_meaning(change, clause, terms)
         )
         return (
             Verdict(Fate.LOST, missing=missing) if missing and not self._is_retired(change) else Verdict(Fate.REPLACED)
@@ -135,9 +137,12 @@ class Judge:
         place = self._successors.of(change, terms)
         return place if place and _could_say(place, clause) else None
 
-    def _place_by_meaning(self, clause: str) -> Passage | None:
+    def _place_by_meaning(self, change: Change, clause: str, terms: Terms) -> Passage | None:
+        """A model finds two sentences alike that differ only in a name, a number or a "not", so those are checked."""
         place = same_in_meaning(self._vault, clause)
-        return place if place and _could_say(place, clause) else None
+        if not place or self._is_a_sibling(change, terms, place) or _has_other_numbers(terms, place.text):
+            return None
+        return place if forbids(clause) == forbids(place.text) else None
 
     def _is_churn(self, change: Change) -> bool:
         before = change.record.before

@@ -21,7 +21,7 @@ from pmm_desktop.vault.vault import Vault
 _PATH = re.compile(
     r"(?<![\w./~@$*{}<>:\\\]-])(?:\./)?(?P<name>[\w-][\w.-]*(?:/[\w.-]+)*(?:/|(?<=\w)))(?![\w/*{<\[-]|\.\w)", re.ASCII
 )
-_SHOUTED_DONE = re.compile(r"\b(?:DONE|MERGED|SHIPPED|COMPLETED?|FIXED|RESOLVED)\b")
+_SHOUTED_DONE = re.compile(r"\b(?:DONE|MERGED|SHIPPED|COMPLETED?|FIXED|RESOLVED|APPROVED)\b")
 _WITH_A_SLASH = re.compile(r"[\w./-]*/[\w./-]*", re.ASCII)
 _COMMIT_ID = re.compile(r"\b(?=\w*\d)[0-9a-f]{7,10}\b")
 #: A source file is known by its name alone. Other files have names that many projects use.
@@ -57,14 +57,14 @@ def is_about_the_present(vault: Vault, note: Document) -> bool:
 @cached_per_note
 def mentions_in(vault: Vault, note: Document) -> list[Mention]:
     entries = (entry for entry in note.entries if "/" in entry.text or "." in entry.text)
-    is_a_note = note.role is Role.MEMORY
-    is_dated = is_a_note and any(any_date(entry.text) for entry in note.entries[:_OPENING_ENTRIES])
+    is_memory = note.role is Role.MEMORY or vault.layout.agent.is_index(note.path)
+    is_dated = note.role is Role.MEMORY and any(any_date(entry.text) for entry in note.entries[:_OPENING_ENTRIES])
     is_temporary = vault.layout.agent.is_temporary
     return [
         mention
         for entry in entries
         if not is_temporary(note.path, entry) and not _is_a_record(entry)
-        for mention in _mentions_of(note.path, entry, is_dated or (is_a_note and len(entry.text) > _LONGEST_POINTER))
+        for mention in _mentions_of(note.path, entry, is_dated or (is_memory and len(entry.text) > _LONGEST_POINTER))
     ]
 
 

@@ -13,11 +13,12 @@ from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.history.revision import Revision
 from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.labels import bold_lead, link_lead
+from pmm_desktop.text.markup import CODE_SPAN
 from pmm_desktop.text.parsing.entry import CAPTIONS, Kind
 from pmm_desktop.text.plain_text import plain_text, without_tags
 from pmm_desktop.text.rules import is_firm_rule, is_instruction
 from pmm_desktop.text.sentences import ASIDE
-from pmm_desktop.text.words import fold
+from pmm_desktop.text.words import fold, words
 from pmm_desktop.vault.vault import Vault
 
 _PULL_REQUEST = re.compile(r"^Merge pull request |\(#\d+\)$")
@@ -27,6 +28,7 @@ _PERSONAL_NOTE = re.compile(r"(?:^|/)(?:user|feedback)[-_]")
 _LEAST_MISSING = 0.7
 #: In characters. A longer line is a story with a "never" in it.
 _LONGEST_RULE = 240
+_LONGEST_LINE = 480
 #: A rewrite that loses this many rules has lost some for certain.
 _MANY_RULES = 5
 #: A revision that writes more lines than this into a file rewrites it.
@@ -67,14 +69,17 @@ def _is_plainly_lost(removal: Removal) -> bool:
 
 def _is_surely_a_loss(vault: Vault, line: Removal) -> bool:
     change, missing = line.change, line.verdict.missing
+    if len(change.entry.text) > _LONGEST_LINE:
+        return False
     is_personal = _is_about_the_user(vault, change)
     if link_lead(change.entry.text) and change.file in vault.documents and _leads_to_a_deleted_note(change):
-        return is_personal or is_a_rule(line)  # An agent deletes its notes on finished work all the time.
+        # An agent deletes its notes on finished work all the time, and merges the others.
+        return (is_personal or is_a_rule(line)) and not _is_in_a_rewrite(vault, change)
+    is_a_detail = change.record.entry_kind in (Kind.ROW, Kind.CODE) or bool(CODE_SPAN.search(change.entry.text))
     if not _is_in_a_rewrite(vault, change):
-        return True
+        return not is_a_detail or is_personal or (is_a_rule(line) and change.record.entry_kind is Kind.ITEM)
     weighty = [clause for clause in missing if _is_a_plain_rule(clause) or (is_personal and _is_whole(line))]
-    is_prose = change.record.entry_kind is not Kind.ROW and len(change.entry.text) <= 2 * _LONGEST_RULE
-    return is_prose and not all(map(line.fates.judge.is_echoed, weighty))
+    return change.record.entry_kind is not Kind.ROW and not all(map(line.fates.judge.is_echoed, weighty))
 
 
 def _leads_to_a_deleted_note(change: Change) -> bool:
@@ -108,7 +113,7 @@ def _is_about_the_user(vault: Vault, change: Change) -> bool:
     concerns = (Concern.PREFERENCES, Concern.PEOPLE_AND_TOOLS)
     files = {name for concern in concerns for name in vault.layout.agent.files_for.get(concern, ())} - {"tools"}
     if change.file.rpartition("/")[2].lower().removesuffix(".md") in files:
-        return True
+        return "you" not in words(change.entry.text)  # A template's own lines address the agent.
     if any(_PERSONAL_NOTE.search(link.target) for link in change.entry.links[:1]):
         return True
     about = fold(f"{change.entry.section} · {plain_text(without_tags(change.entry.text))}")

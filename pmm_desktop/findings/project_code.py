@@ -54,7 +54,7 @@ class ProjectCode:
         """Return the one file or folder that `name` stood for, if the project had one and has it no more."""
         paths = _ending_with(name, self._former)
         paths = [path for path in paths if path.rstrip("/") == name.rstrip("/")] or paths
-        if not paths or any(os.path.lexists(self.top / path) or self.repository.ignores(path) for path in paths):
+        if not paths or any(map(self._may_be_untracked, paths)):
             return None
         # A file that moved twice has two former paths with one end.
         found = sorted(map(self._follow, paths), key=lambda gone: self._order[gone.commit])
@@ -64,6 +64,10 @@ class ProjectCode:
         """Whether a file was one of the vault's own notes, and not part of the code."""
         is_inside = (self.top / gone.path).is_relative_to(self._vault.root) and not self._vault.layout.has_only_sources
         return is_inside and gone.path.lower().endswith(".md")
+
+    def _may_be_untracked(self, path: str) -> bool:
+        any_file = f"{path}file" if path.endswith("/") else path
+        return os.path.lexists(self.top / path) or self.repository.ignores(any_file)
 
     def _follow(self, path: str) -> Gone:
         if not path.endswith("/"):

@@ -44,9 +44,11 @@ def staged_departures(git: pygit2.Repository) -> dict[str, Departure]:
 def _paired(removed: Blobs, added: Blobs, commit: str) -> dict[str, Departure]:
     """A file was moved if just one file came with its content or, failing that, with its name."""
     by_name, by_content = defaultdict[str, list[str]](list), defaultdict[pygit2.Oid, list[str]](list)
+    by_stem = defaultdict[str, list[str]](list)
     for path, blob in added.items():
         by_name[posixpath.basename(path)].append(path)
         by_content[blob].append(path)
+        by_stem[posixpath.splitext(path)[0]].append(path)
     names_removed = Counter(map(posixpath.basename, removed))
 
     def destination(path: str) -> str:
@@ -57,6 +59,7 @@ def _paired(removed: Blobs, added: Blobs, commit: str) -> dict[str, Departure]:
         # Files such as index.ts are told apart by their folder's name.
         end = "/".join(path.split("/")[-2:])
         alike = [other for other in named if f"/{other}".endswith(f"/{end}")]
+        alike = alike or by_stem.get(posixpath.splitext(path)[0], [])  # As when a.js becomes a.ts.
         return alike[0] if len(alike) == 1 else ""
 
     return {path: Departure(commit, destination(path)) for path in removed}

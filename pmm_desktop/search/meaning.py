@@ -41,7 +41,7 @@ _NOT_YET_ENCODED = 2.0
 _MEDIAN_TO_DEVIATION = 1.4826
 _LEAST_SPREAD = 1e-3
 #: Two sentences say the same if their vectors have this cosine. With the default model, two on one matter have 0.7.
-_SAME_MEANING = 0.83
+_SAME_MEANING = 0.8
 _PASSAGES_COMPARED = 2
 _CLAUSES_COMPARED = 6
 _RECENT_VECTORS = 2000

@@ -30,6 +30,8 @@ if TYPE_CHECKING:  # It is slow to import, and large.
 
 #: A script has up to this many new texts encoded before its answer. That takes seconds, not minutes.
 _MOST_ENCODED_ON_DEMAND = 1000
+#: The window's worker answers nothing meanwhile.
+_MOST_ENCODED_AFTER_A_SAVE = 60
 
 
 def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_for_past: bool = True) -> Answer:
@@ -40,7 +42,7 @@ def answer(vault: Vault, query: str, limit: int | None, *, history: bool, waits_
     ask = _asking(vault, query, limit, history, waits_for_past=waits_for_past)
     try:
         meaning = _meaning(vault)
-        note = _catch_up(meaning) if meaning and not vault.loader.is_live else ""
+        note = _catch_up(meaning, _MOST_ENCODED_ON_DEMAND) if meaning and not vault.loader.is_live else ""
         return replace(ask(meaning=meaning), note=note)
     except ModelError as error:
         return replace(ask(), note=f"{error} This search went by words alone.")
@@ -90,7 +92,7 @@ def same_in_meaning(vault: Vault, sentence: str) -> Passage | None:
     """Return the line of today's notes that says what `sentence` says. None if there is none, or no working model."""
     with suppress(ModelError):
         if meaning := _meaning(vault):
-            _catch_up(meaning)
+            _catch_up(meaning, _MOST_ENCODED_AFTER_A_SAVE if vault.loader.is_live else _MOST_ENCODED_ON_DEMAND)
             index = present_index(vault)
             with index.reading():
                 return meaning.same_as(sentence, index)
@@ -106,8 +108,8 @@ def _asking(vault: Vault, query: str, limit: int | None, history: bool, waits_fo
     return partial(_search(vault).ask, query, limit, past, history=history, aliases=_aliases(vault))
 
 
-def _catch_up(meaning: "Meaning") -> str:
-    if meaning.backlog(_MOST_ENCODED_ON_DEMAND + 1) <= _MOST_ENCODED_ON_DEMAND:
+def _catch_up(meaning: "Meaning", most: int) -> str:
+    if meaning.backlog(most + 1) <= most:
         finish(meaning.encode(in_background=False))
         return ""
     left = count(meaning.progress.total - meaning.progress.done, "file")

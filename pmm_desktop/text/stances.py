@@ -122,9 +122,8 @@ def _matter_of(text: str) -> tuple[frozenset[str], int]:
 
 def _folded(text: str) -> str:
     """The folded text, with another character for the "不" of words in which it negates nothing."""
-    return any_language_pattern(Cue.HARMLESS).sub(
-        lambda found: found[0].replace("不", "否"), _NO_NEGATION.sub("x", fold(text))
-    )
+    folded = _NO_NEGATION.sub("x", fold(text))
+    return any_language_pattern(Cue.HARMLESS).sub(lambda found: found[0].replace("不", "否"), folded)
 
 
 def _stem(word: str) -> str:

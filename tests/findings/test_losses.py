@@ -135,6 +135,12 @@ def test_with_a_model_other_words_keep_a_fact(pmm, agent, request):
     ]
 
 
+def test_a_model_does_not_take_another_persons_fact_for_a_lost_one(pmm, agent, model):
+    agent.commit({"MEMORY.md": "- Bo is allergic to raw peanuts\n- Ana is allergic to raw peanuts\n"})
+    agent.commit({"MEMORY.md": "- Bo is allergic to raw peanuts\n"})
+    assert [change["fate"] for change in removals(pmm, agent)] == ["lost"]
+
+
 @pytest.mark.parametrize(
     ("message", "is_found"),
     [("Remove the Zulip bridge", False), ("Tidy up (#41)", False), ("Remove old notes from MEMORY.md", True)],

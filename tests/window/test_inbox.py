@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 
 from pmm_desktop.storage.preferences import load_preferences
 from pmm_desktop.ui.state import Place
+from tests.desktop import claude_memory
 from tests.driver import texts
 from tests.support import Folder
 
@@ -89,3 +90,28 @@ def test_the_evidence_of_another_project_is_shown_and_edited_without_leaving_the
     )
     app.key(Qt.Key.Key_Escape).until(detail.isVisible)
     assert "links to vent.md" in detail.title.text()
+
+
+def test_this_weeks_rules_are_kept_or_rejected_with_one_key_and_no_badge_counts_them(app, vault):
+    added = "- Always wedge the clay twice\n- Never fire on Sundays\n"
+    vault.commit({"MEMORY.md": f"# Memory\n\n{RULE}"})
+    assert app.open(vault.append("MEMORY.md", f"{added}- The wheel squeaks\n")).inbox() == []
+    tab = app.window.inbox.which.buttons[1]
+    assert (tab.text(), app.window.header.tabs[Place.INBOX].text()) == ("New this week 2", "Inbox")
+    tab.click()
+    app.until(lambda: app.detail.title.text() == "“Always wedge the clay twice”")
+    app.key(Qt.Key.Key_K).until(lambda: app.detail.title.text() == "“Never fire on Sundays”")
+    app.key(Qt.Key.Key_R).confirm()
+    app.until(lambda: app.window.inbox.list.empty.title == "No new rules" and not titles(app))
+    assert vault.text("MEMORY.md") == f"# Memory\n\n{RULE}- Always wedge the clay twice\n- The wheel squeaks\n"
+
+
+def test_a_reversed_rule_is_announced_and_a_commit_to_the_code_is_checked(app, tmp_path):
+    project = Folder(tmp_path / "shop")
+    project.commit({"CLAUDE.md": f"{RULE}- Seats are in `src/seats.py`\n", "src/seats.py": "# Seats\n"})
+    assert app.open(claude_memory(project.path, {"MEMORY.md": "- Rent is due monthly\n"})).inbox() == []
+    project.git("mv", "src", "lib")
+    project.commit()
+    app.until(lambda: titles(app) == ["CLAUDE.md points to src/seats.py, now lib/seats.py"])
+    project.edit("CLAUDE.md", "Never push", "Push")
+    app.until(lambda: app.banner() == "Reversed: “Never push to main without asking”")

@@ -135,7 +135,9 @@ class _Links:
         is_mention = link.style is LinkStyle.MENTION
         if link.style is LinkStyle.NAME or (is_mention and note.role is not Role.LOADED):
             return None
-        if self._now.candidates(link, source):
+        # Between an agent's notes a wikilink is a "see also", and the note stands without it.
+        is_an_aside = link.style is not LinkStyle.MARKDOWN and note.role is not Role.LOADED
+        if (is_an_aside and self._vault.layout.agent.has_notes_on_code) or self._now.candidates(link, source):
             return None
         was_there, required_folder = bool(self._once.candidates(link, source)), ""
         if not was_there and any_language_pattern(Cue.EXAMPLE).search(fold(text)):

@@ -1,6 +1,7 @@
 """Rules in the loaded files that now say the opposite."""
 
-from pmm_desktop.changes.events import grouped
+from collections import defaultdict
+
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity
 from pmm_desktop.findings.notes import quoted, when
@@ -9,7 +10,7 @@ from pmm_desktop.findings.restore_fix import RESTORE_FIX_NEEDS
 from pmm_desktop.findings.rule_changes import Arrival, arrivals
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.repair.repairs import Edit
-from pmm_desktop.text.stances import forbids, reversed_rule_in
+from pmm_desktop.text.stances import forbids, reversed_rule_in, stances_in
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault, repairs
 
@@ -24,27 +25,39 @@ from pmm_desktop.vault.vault import Vault, repairs
 )
 def reversed_rule(vault: Vault) -> Found:
     """A rule in a loaded file that now says the opposite: it is about the same thing, and its "not" came or went"""
-    removals = (change for change in recent_changes(vault) if change.kind is ChangeKind.REMOVED)
-    removed = grouped(removals, lambda change: (change.revision.id, change.file))
-    standing = vault.tree.entry_ids()
+    standing, opposites = vault.tree.entry_ids(), _removed_by_stance(vault)
     for arrival in arrivals(vault):
-        if arrival.line.is_no_prose:
+        line, first = arrival.line, arrival.changes[0]
+        if line.is_no_prose or line.is_under_a_ban:
             continue
         # A rule that was rewritten from scratch is a removal and an addition.
-        first = arrival.changes[0]
-        alongside = removed.get((first.revision.id, first.file), []) if first.kind is ChangeKind.ADDED else []
-        for change in (*reversed(arrival.changes), *alongside):
+        stances = stances_in(line.entry.text) if first.kind is ChangeKind.ADDED else []
+        keys = ((first.revision.id, first.file, stem, not one.is_against) for one in stances for stem in one.matter)
+        alongside = {id(change): change for key in keys for change in opposites.get(key, ())}
+        for change in (*reversed(arrival.changes), *sorted(alongside.values(), key=lambda one: one.record.line)):
             is_gone = change.record.before and change.record.before.id not in standing
             if is_gone and (finding := _finding(vault, arrival, change)):
                 yield finding
                 break
 
 
+def _removed_by_stance(vault: Vault) -> dict[tuple[str, str, str, bool], list[Change]]:
+    """Index the recent removals from the changed files by revision, file, stem, and whether they were against that."""
+    files, found = {arrival.line.place.file for arrival in arrivals(vault)}, defaultdict(list)
+    for change in recent_changes(vault):
+        if change.kind is ChangeKind.REMOVED and change.file in files:
+            for stance in stances_in(change.entry.text):
+                for stem in stance.matter:
+                    found[change.revision.id, change.file, stem, stance.is_against].append(change)
+    return found
+
+
 def _finding(vault: Vault, arrival: Arrival, change: Change) -> Finding | None:
-    old, line, mask = change.old_entry, arrival.line, mask_for(vault)
+    old, line = change.old_entry, arrival.line
     assert old
-    if line.is_under_a_ban or forbids(old.section) or not (turn := reversed_rule_in(old.text, line.entry.text)):
+    if not (turn := reversed_rule_in(old.text, line.entry.text)) or forbids(old.section):
         return None
+    mask = mask_for(vault)
     was, now = (quoted(mask.text(stance.sentence)) for stance in turn)
     is_safe = mask.text(old.text) == old.text and not change.record.part
     later = (

@@ -48,8 +48,8 @@ def stale_reference(vault: Vault) -> Found:
             missing = (mention for mention in mentions_in(vault, note) if not code.has(mention.name, *near))
             stale += [_Stale(one, gone) for one in missing if (gone := code.gone(one.name))]
             yield CHECKING
-    # A link to a note that is gone is a broken link. A line that has the new path too tells of the move.
-    stale = [one for one in stale if not code.is_a_note(one.gone) and not _tells_of_the_move(one)]
+    # A link to a note that is gone is a broken link.
+    stale = [one for one in stale if not code.is_a_note(one.gone) and not _still_reads_right(one)]
     for cause, alike in by_cause(stale, lambda one: one.gone.commit, lambda one: one.mention.place.file):
         # One story may well name a file that was deleted since. A file that moved is worth correcting anywhere.
         is_one_note = len({one.mention.place.file for one in alike}) == 1
@@ -57,9 +57,15 @@ def stale_reference(vault: Vault) -> Found:
             yield _finding(vault, code, cause, live)
 
 
-def _tells_of_the_move(stale: _Stale) -> bool:
-    rest = stale.mention.place.text.replace(stale.mention.name, " ")
-    return bool(stale.gone.now_at) and _new_name(stale) in rest
+def _still_reads_right(stale: _Stale) -> bool:
+    """Whether the line has the new path too, or used a shorthand whose parts the new path still has in that order."""
+    name, gone = stale.mention.name, stale.gone
+    if not gone.now_at:
+        return False
+    new_parts = iter(gone.now_at.split("/"))
+    is_shorthand = name.rstrip("/") != gone.path.rstrip("/")
+    still_fits = is_shorthand and all(part in new_parts for part in name.rstrip("/").split("/"))
+    return still_fits or _new_name(stale) in stale.mention.place.text.replace(name, " ")
 
 
 def _finding(vault: Vault, code: ProjectCode, cause: str, stale: list[_Stale]) -> Finding:
