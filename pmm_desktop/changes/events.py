@@ -18,6 +18,7 @@ T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
 
 _NEARLY_ALL = 0.8
+_OF_WHOLE_NOTES = (ItemKind.ADDED, ItemKind.LOST, ItemKind.KEPT, ItemKind.REPLACED)
 #: The kinds of event, most serious first. None stands for every role that is not listed with that kind.
 _BY_SEVERITY: list[tuple[ItemKind, Role | None]] = [
     (ItemKind.LOST, Role.LOADED),
@@ -97,7 +98,7 @@ class Event(Struct, frozen=True, dict=True):
     @cached_property
     def whole_note(self) -> str:
         """The path of the one note that the event adds or deletes as a whole. Empty for any other event."""
-        is_of_one_note = self.kind in (ItemKind.ADDED, ItemKind.LOST) and len(self.files) == 1
+        is_of_one_note = self.kind in _OF_WHOLE_NOTES and len(self.files) == 1
         return self.files[0] if is_of_one_note and self.whole_files(came=self.kind is ItemKind.ADDED) else ""
 
 

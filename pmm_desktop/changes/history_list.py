@@ -104,20 +104,20 @@ def _removal_events(vault: Vault, removed: list[Change], judge: Fates) -> list[E
 def with_index_lines(vault: Vault, events: list[Event]) -> list[Event]:
     """Join each new or deleted note's event with the line that the index gained or lost for it."""
     resolver, agent = link_resolver(vault, None), vault.layout.agent
-    notes = {(event.kind, path): event for event in events if (path := event.whole_note) and not agent.is_index(path)}
+    notes = {(_way(event), path): event for event in events if (path := event.whole_note) and not agent.is_index(path)}
     joined = {key: list(event.changes) for key, event in notes.items()}
     by_name = {(kind, path.rpartition("/")[2].lower()): (kind, path) for kind, path in notes}
 
     def note_of(event: Event, change: Change) -> tuple[ItemKind, str] | None:
         for link in change.entry.links[:1]:
-            if (key := (event.kind, resolver.resolve(link, change.file) or "")) in notes:
+            if (key := (_way(event), resolver.resolve(link, change.file) or "")) in notes:
                 return key
-            return by_name.get((event.kind, link.target.rpartition("/")[2].lower()))  # The note may be gone.
+            return by_name.get((_way(event), link.target.rpartition("/")[2].lower()))  # The note may be gone.
         return None
 
     rest = []
     for event in events:
-        if notes.get((event.kind, event.whole_note)) is event:
+        if notes.get((_way(event), event.whole_note)) is event:
             continue
         is_in_index = bool(notes) and len(event.files) == 1 and agent.is_index(event.files[0])
         parts = grouped(event.changes, lambda change: note_of(event, change) if is_in_index else None)  # noqa: B023
@@ -127,6 +127,11 @@ def with_index_lines(vault: Vault, events: list[Event]) -> list[Event]:
             assert key
             joined[key] += lines
     return [*rest, *(_note_event(event, joined[key]) for key, event in notes.items())]
+
+
+def _way(event: Event) -> ItemKind:
+    """An event's kind, with all the kinds of removal as one: a note and its index line may have different fates."""
+    return ItemKind.LOST if event.kind in (ItemKind.KEPT, ItemKind.REPLACED) else event.kind
 
 
 def _note_event(event: Event, changes: list[Change]) -> Event:

@@ -3,16 +3,15 @@
 docs/history.md lists the steps in their order.
 """
 
-import re
 from functools import cached_property
 
 from pmm_desktop.agents.agent import REMEMBERED, Role
 from pmm_desktop.changes.churn import Lead, is_churn, is_passing, replaced_leads
 from pmm_desktop.changes.fate import Fate, Verdict
+from pmm_desktop.changes.retirements import Retirements
 from pmm_desktop.changes.successors import Successors
 from pmm_desktop.changes.tracing import Tracer
 from pmm_desktop.history.changes import Change
-from pmm_desktop.history.revision import WORKTREE
 from pmm_desktop.memo import Memo
 from pmm_desktop.search.of_vault import same_in_meaning
 from pmm_desktop.text.cues import Cue, any_language_pattern
@@ -32,15 +31,12 @@ _FEWEST_TERMS = 2
 #: A line that stood beside a removed one says the same only if it has this share of its terms.
 _SHARE_OF_A_COPY = 0.8
 _SHARE_OF_AN_ECHO = 0.4
-#: In a commit's message, these name no subject: "chore(memory):", "MEMORY.md".
-_FILE_OR_PREFIX = re.compile(r"^\w+(?:\(.*?\))?:|\S+\.md\b")
 
 
 class Judge:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._replaced_leads = Memo[int, set[Lead]]()
-        self._subjects = Memo[tuple[str, str], tuple[Terms, Terms]]()
 
     def verdict_on(self, change: Change) -> Verdict:
         old, role = change.entry, self._vault.role(change.file)
@@ -57,12 +53,11 @@ class Judge:
         }
         if not _is_much_missing(clauses, places):
             return Verdict(Fate.REPLACED, _found(clauses, places))
-        if self._is_churn(change) or is_passing(old) or self._describes_code(old) or self._is_retired(change):
+        if self._is_churn(change) or is_passing(old) or self._describes_code(old) or self._retirements.has(change):
             return Verdict(Fate.REPLACED)
         if role is Role.LOADED:
-            places |= {
-                one: self._place_by_meaning(change, one, terms) for one, terms in clauses.items() if not places[one]
-            }
+            unplaced = [clause for clause in clauses if not places[clause]]
+            places |= {clause: self._place_by_meaning(change, clause, clauses[clause]) for clause in unplaced}
             if not _is_much_missing(clauses, places):
                 return Verdict(Fate.KEPT, _found(clauses, places))
         if self._successors.was_translated(change):
@@ -82,7 +77,9 @@ class Judge:
             if not self._place_of(change, clause, terms) and not self._place_by_meaning(change, clause, terms)
         )
         return (
-            Verdict(Fate.LOST, missing=missing) if missing and not self._is_retired(change) else Verdict(Fate.REPLACED)
+            Verdict(Fate.LOST, missing=missing)
+            if missing and not self._retirements.has(change)
+            else Verdict(Fate.REPLACED)
         )
 
     def is_echoed(self, text: str) -> bool:
@@ -90,17 +87,6 @@ class Judge:
         terms = self._tracer.terms(text)
         least = max(_FEWEST_TERMS, _SHARE_OF_AN_ECHO * sum(terms.values()))
         return any(sum(terms[term] for term in line & terms.keys()) >= least for line in self._loaded_lines)
-
-    def _is_retired(self, change: Change) -> bool:
-        """Whether the commit's message says that the line's subject was dropped, as "Remove the Slack bridge" does."""
-        if not change.revision.is_in_git or change.revision.id == WORKTREE:
-            return False
-        named, gone = self._subjects.get((change.revision.id, change.file), None, self._retired_subject, change)
-        entry = change.entry
-        sections = (heading.title for heading in entry.headings if heading.level > 1)
-        titles = " ".join([*sections, "" if change.file in self._vault.documents else change.file])
-        is_named = shared_terms(named, titles) or len(shared_terms(named, entry.text)) >= _FEWEST_TERMS
-        return bool(is_named or shared_terms(gone, entry.text))
 
     @cached_property
     def _loaded_lines(self) -> list[set[str]]:
@@ -116,6 +102,10 @@ class Judge:
     def _successors(self) -> Successors:
         return Successors(self._vault, self._tracer)
 
+    @cached_property
+    def _retirements(self) -> Retirements:
+        return Retirements(self._vault, self._tracer.language)
+
     def _clauses(self, entry: Entry) -> dict[str, Terms]:
         if entry.kind is Kind.FRONT_MATTER:
             return {}
@@ -123,8 +113,13 @@ class Judge:
         return {clause: terms for clause, terms in clauses.items() if sum(terms.values()) >= _FEWEST_TERMS} or clauses
 
     def _place_of(self, change: Change, clause: str, terms: Terms) -> Passage | None:
-        places = (place for place in self._tracer.traces(terms) if _could_say(place, clause))
-        return next((place for place in places if not self._is_a_sibling(change, terms, place)), None)
+        for place in self._tracer.traces(terms):
+            # Only memory itself can replace a line. A journal that says otherwise tells of its own day.
+            is_memory = self._vault.role(place.file) in (Role.LOADED, Role.MEMORY)
+            is_at_odds = not is_memory and _says_otherwise(place, clause, terms)
+            if _could_say(place, clause) and not is_at_odds and not self._is_a_sibling(change, terms, place):
+                return place
+        return None
 
     def _is_a_sibling(self, change: Change, terms: Terms, place: Passage) -> bool:
         """Whether a line that stood beside a clause only has its pattern, as "Bo is away" has of "Ana is away"."""
@@ -164,17 +159,6 @@ class Judge:
         is_about_code = entry.kind is Kind.ROW or bool(CODE_SPAN.search(entry.text))
         return entry.kind is Kind.CODE or (is_about_code and not (obliges(entry.text) or is_instruction(entry.text)))
 
-    def _retired_subject(self, change: Change) -> tuple[Terms, Terms]:
-        """What a commit's message says was dropped: all its terms, and those that the file no longer has."""
-        subject, verbs = any_language_pattern(Cue.RETIRE).subn(" ", fold(change.revision.message))
-        subject = _FILE_OR_PREFIX.sub(" ", subject)
-        terms = self._tracer.terms(any_language_pattern(Cue.GENERAL).sub(" ", subject)) if verbs else {}
-        named = {term: 1.0 for term in terms if not term.isdigit()}
-        if change.file not in self._vault.documents:
-            return named, {}
-        standing = shared_terms(named, self._vault.text_of(change.file))
-        return named, {term: 1.0 for term in named if term.endswith("*") and term not in standing}
-
 
 def _could_say(place: Passage, clause: str) -> bool:
     """A report doesn't keep a ban that has its words: "pushed to main" is no "never push to main"."""
@@ -198,9 +182,13 @@ def _found(clauses: dict[str, Terms], places: dict[str, Passage | None]) -> tupl
 def _verdict_on_found(clauses: dict[str, Terms], places: dict[str, Passage | None]) -> Verdict:
     """Text whose words are all there is kept, unless they now stand with another number or say the opposite."""
     for clause, place in places.items():
-        if place and (reversal(clause, place.text) or _has_other_numbers(clauses[clause], place.text)):
+        if place and _says_otherwise(place, clause, clauses[clause]):
             return Verdict(Fate.REPLACED, (place, *_found(clauses, places)))
     return Verdict(Fate.KEPT, _found(clauses, places))
+
+
+def _says_otherwise(place: Passage, clause: str, terms: Terms) -> bool:
+    return bool(reversal(clause, place.text)) or _has_other_numbers(terms, place.text)
 
 
 def _has_other_numbers(terms: Terms, line: str) -> bool:

@@ -101,7 +101,8 @@ class Fates:
     def verdict_on(self, change: Change) -> Verdict:
         """Judge an edit, or the removal of words that no note has today."""
         if change.id not in self._verdicts:
-            settled = _settled_verdicts(self.vault)
+            # Recent changes are judged after every save, so that must be quick. All of history is judged afresh.
+            settled = {} if self._recent is None else _settled_verdicts(self.vault)
             verdict = settled.get(change.id)
             if not (verdict and all(map(self._stands, verdict.places))):
                 is_edit = change.kind is ChangeKind.EDITED

@@ -37,7 +37,8 @@ def sentence(event: Event, present: Set[str]) -> str:
     if event.summary:
         return event.summary
     if event.note:
-        return f"New note: {event.note}" if event.kind is ItemKind.ADDED else f"Deleted note: {event.note}"
+        kept = f", whose text is still in {_destination(event)}" if event.holders else ""
+        return f"New note: {event.note}" if event.kind is ItemKind.ADDED else f"Deleted note: {event.note}{kept}"
     files = event.files
     whose = files[0] if len(files) == 1 else _files(files, event)
     if event.kind in _DEEDS and event.role not in _OF_FACTS:
@@ -50,6 +51,8 @@ def sentence(event: Event, present: Set[str]) -> str:
             return f"{whose} no longer loads {facts}{_where(event.said)}, now only in {_destination(event)}"
         case ItemKind.KEPT:
             return f"{facts} left {whose}, and {_verb(event, 'is', 'are')} still in {_destination(event)}"
+        case ItemKind.REPLACED if event.whole_files(came=False) >= set(files):
+            return f"{whose} {'was' if len(files) == 1 else 'were'} deleted, with nothing that was meant to last"
         case ItemKind.REPLACED:
             return f"{whose} dropped {count(len(event.said), 'outdated or passing line')}"
         case ItemKind.REVERSED:

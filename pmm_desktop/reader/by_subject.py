@@ -7,7 +7,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.changes.removals import gone
+from pmm_desktop.changes.fate import Fate
+from pmm_desktop.changes.removals import fates, gone
 from pmm_desktop.files.documents import Document
 from pmm_desktop.graph.of_vault import nodes_of_subjects
 from pmm_desktop.memo import Memo
@@ -152,7 +153,7 @@ class PageMaker:
             is_named = self._id in self._own_matcher.find(entry.text)
             is_on_subject = is_named or change.file in own or self._id in self._own_matcher.find(context)
             text = quotable(entry, self._own_matcher.find) if is_on_subject and entry.kind is not Kind.CODE else ""
-            if len(words(text)) >= FEWEST_WORDS:
+            if len(words(text)) >= FEWEST_WORDS and fates(self._vault).of(change).fate is Fate.LOST:
                 worth = is_named / 2 - _ROLES_BY_IMPORTANCE.index(self._vault.layout.role(change.file))
                 found.append(Quote(change.file, entry.line, revision.base, text, revision.day, worth=worth))
         return found

@@ -24,6 +24,8 @@ class Flagged(Struct, frozen=True):
 
     rule: str
     file: str
+    #: When it happened, or 0 if that is not known.
+    time: int
 
 
 #: What a notification says of each rule's findings, before the names of their files.

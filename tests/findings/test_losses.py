@@ -124,10 +124,8 @@ def test_a_translation_is_no_loss(pmm, agent):
 
 @pytest.mark.slow
 def test_with_a_model_other_words_keep_a_fact(pmm, agent, request):
-    agent.commit({"MEMORY.md": "- Rent is due monthly\n- The physician's office is closed on Fridays\n"})
-    agent.commit(
-        {"MEMORY.md": "- Rent is due monthly\n", "memory/health.md": "The doctor's surgery is shut every Friday.\n"}
-    )
+    agent.commit({"MEMORY.md": "- Rent is due monthly\n- The physician purchased a new automobile\n"})
+    agent.commit({"MEMORY.md": "- Rent is due monthly\n", "memory/health.md": "The doctor bought a new car.\n"})
     assert [change["fate"] for change in removals(pmm, agent)] == ["lost"]
     request.getfixturevalue("model")
     assert [(change["fate"], change["where"]["file"]) for change in removals(pmm, agent)] == [

@@ -112,7 +112,7 @@ def test_a_folder_that_is_swapped_and_then_deleted_is_announced(watch, vault, tm
     # Until the copy is recorded, the vault is still the folder that was renamed, and deleting the copy loses nothing.
     until(lambda: "MEMORY.md lost 1 line." in process.said() and last_snapshot(vault) != before)
     shutil.rmtree(vault.path)
-    until(lambda: "MEMORY.md lost 3 lines." in process.said())
+    until(lambda: "MEMORY.md was deleted." in process.said())
 
 
 def test_transcripts_are_taken_in_before_they_expire_only_where_that_is_allowed(watch, agents, pmm):

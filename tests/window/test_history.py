@@ -66,14 +66,14 @@ def test_a_renamed_file_is_one_node_that_moved(app, vault):
     assert (app.totals()["added"], app.totals()["removed"]) == (0, 0)
 
 
-def test_a_removal_counts_its_lines_and_a_shrinking_shows_its_step(app, vault):
+def test_a_removal_counts_its_facts_in_history_and_in_the_inbox(app, vault):
     vault.commit({"MEMORY.md": FACTS})
     vault.commit({"MEMORY.md": FACTS[: FACTS.index("- Pot 5 ")], "b.md": "Bo likes tea"})
     vault.append("MEMORY.md", "- Rent is due\n").commit()
-    assert filtered(app.open(vault), "Removed") == ["MEMORY.md lost 55 lines"]
-    assert app.choose(Place.HISTORY, "lost 55 lines").text.toPlainText().count("was thrown") == 55
+    assert filtered(app.open(vault), "Removed") == ["MEMORY.md lost 55 facts"]
+    assert app.choose(Place.HISTORY, "lost 55 facts").text.toPlainText().count("was thrown") == 55
 
-    shown = app.choose(Place.INBOX, "MEMORY.md shrank").text.toPlainText()
+    shown = app.choose(Place.INBOX, "Lost 55 facts").text.toPlainText()
     assert ("Pot 5 was" in shown, "Pot 59 was" in shown, "Rent" in shown) == (True, True, False)
 
 
@@ -133,8 +133,8 @@ def test_history_is_filtered_by_kind_and_by_words(app, eventful):
     lost, changed, added = filtered(app.open(eventful), "All")
     history = app.window.history
     assert [row.text for row in history.list.rows if row.value is None] == ["4 Mar 2026", "3 Mar 2026", "2 Mar 2026"]
-    assert (lost[:21], changed[:29]) == ("MEMORY.md lost 1 line", "clay.md now says the opposite")
-    assert added == "van.md gained 1 line"
+    assert (lost[:21], changed[:29]) == ("MEMORY.md lost 1 fact", "clay.md now says the opposite")
+    assert added == "van.md gained 1 fact"
     assert [filtered(app, title) for title in ("Added", "Changed", "Removed")] == [[added], [changed], [lost]]
     assert (filtered(app, "Yours"), "through this app" in history.list.empty.text) == ([], True)
 
@@ -149,13 +149,13 @@ def test_history_is_filtered_by_kind_and_by_words(app, eventful):
 def test_history_lists_what_is_picked_on_the_slider_until_all_is_asked_for(app, eventful):
     app.open(eventful).act("Go: One step back").until(lambda: app.state.selection.step == 3)
     history = app.go(Place.HISTORY)
-    assert ([title[:21] for title in titles(app)], history.picked.isVisible()) == (["MEMORY.md lost 1 line"], True)
+    assert ([title[:21] for title in titles(app)], history.picked.isVisible()) == (["MEMORY.md lost 1 fact"], True)
     history.whole.click()
     assert (len(titles(app)), history.picked.isVisible()) == (3, False)
 
 
 @pytest.mark.parametrize(
-    ("words", "path"), [("gained 1 line", "van.md"), ("the opposite", "clay.md"), ("lost 1 line", "MEMORY.md")]
+    ("words", "path"), [("gained 1 fact", "van.md"), ("the opposite", "clay.md"), ("lost 1 fact", "MEMORY.md")]
 )
 def test_a_note_read_from_a_row_can_be_edited_and_deleted(app, eventful, words, path):
     app.open(eventful).choose(Place.HISTORY, words)
@@ -203,7 +203,7 @@ def test_with_no_editor_registered_open_says_so(app, vault, tmp_path, monkeypatc
 def test_a_finding_is_kept_for_the_command_too_and_can_be_decided_again(app, vault, pmm):
     app.open(vault.write({"MEMORY.md": "- See [the plan](plan.md)\n"})).choose(Place.INBOX, "plan.md")
     assert (app.decide("Keep as it is").inbox(), pmm("check", vault).returncode) == ([], 0)
-    to_decide, kept_ones = app.window.inbox.which.buttons
+    to_decide, _, kept_ones = app.window.inbox.which.buttons
     kept_ones.click()
     app.choose(Place.INBOX, "plan.md")
     app.decide("Decide again")

@@ -179,8 +179,6 @@ from pmm_desktop.graph.scene.views import MemoryView
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Ask, Open, Status
 from pmm_desktop.service.process import WorkerProcess
-
-pytestmark = pytest.mark.usefixtures("installed_long_ago")
 worker = WorkerProcess(Open(pathlib.Path({str(pottery.path)!r}), MemoryView()))
 worker.listen(lambda report: isinstance(report, Status) and print(worker.process_id, flush=True))
 input()

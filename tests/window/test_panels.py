@@ -107,7 +107,7 @@ def test_history_marks_what_is_new_since_the_last_look(launch, vault):
     app = launch().open(vault)
     history = app.go(Place.HISTORY)
     app.until(lambda: len(listed(history)) == 3 and time.time() > now)
-    assert new_rows() == ["Deleted note: a.md", "New note: c.md"]
+    assert sorted(new_rows()) == ["Deleted note: a.md", "New note: c.md"]
     app.choose(Place.HISTORY, "a.md")
     app.decide("Show in graph").until(lambda: app.nodes("=== 4") == {"a.md"})
     app.act("Go: History").wait_for_replies()

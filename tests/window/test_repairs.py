@@ -158,14 +158,14 @@ def test_a_deletion_in_the_reader_can_be_undone_after_a_restart(launch, vault):
 def test_the_inbox_removes_a_duplicate_and_adds_a_note_to_its_index(app, vault):
     index = "- [Kiln](kiln.md) — how it fires\n"
     note = "- The glaze book is copied every night\n"
-    app.open(vault.write({"MEMORY.md": index, "kiln.md": note * 2, "van.md": "# Van\n\nIt is blue.\n"}))
+    app.open(vault.write({"MEMORY.md": note * 2 + index, "kiln.md": "Slowly.\n", "van.md": "# Van\n\nIt is blue.\n"}))
     app.choose(Place.INBOX, "Written twice")
     carry_out(app.decide("Remove the duplicate"), "Deleted 1 line")
     assert app.look_again().inbox() == ["van.md is not in the index"]
     app.choose(Place.INBOX, "van.md")
     carry_out(app.decide("Add to the index"), "Added van.md")
     assert app.look_again().inbox() == []
-    assert (vault.text("kiln.md"), vault.text("MEMORY.md")) == (note, f"{index}- [Van](van.md) — It is blue.\n")
+    assert vault.text("MEMORY.md") == f"{note}{index}- [Van](van.md) — It is blue.\n"
 
 
 def forgetting(app):
@@ -326,5 +326,5 @@ def test_the_panes_keep_their_width_after_history_and_the_inbox_of_all(app, bere
     _, reader, graph = before = widths()
     assert min(reader, graph) > 400
     app.choose(Place.HISTORY, "Backups")
-    app.choose(Place.ALL_INBOX, "Lost 2 lines")
+    app.choose(Place.ALL_INBOX, "Lost 2 facts")
     assert widths() == before

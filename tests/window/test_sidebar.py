@@ -216,7 +216,7 @@ def test_a_loss_in_a_project_that_is_not_open_is_on_its_row_and_a_click_away(lau
     app.settle().until(lambda: listed(app)["garden"].trailing == "1")
     app.pick(rows, "Inbox")
     app.until(lambda: "wasps" in app.detail.text.toPlainText())
-    assert (app.detail.title.text()[:12], app.window.inbox.list.value.project) == ("Lost 3 lines", "garden")
+    assert (app.detail.title.text()[:12], app.window.inbox.list.value.project) == ("Lost 3 facts", "garden")
 
 
 def test_opening_a_project_without_looking_at_its_inbox_leaves_its_loss_waiting(launch):
@@ -229,7 +229,7 @@ def test_opening_a_project_without_looking_at_its_inbox_leaves_its_loss_waiting(
     app = at_rest(launch())
     assert listed(app)["kiln"].trailing == "1"
     app.pick(app.window.sidebar.list, "kiln")
-    app.settle().choose(Place.HISTORY, "lost 1 line")
+    app.settle().choose(Place.HISTORY, "lost 1 fact")
     app.pick(app.window.sidebar.list, "shop")
     assert listed(surveyed(app.settle()))["kiln"].trailing == "1"
     app.close()

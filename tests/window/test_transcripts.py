@@ -57,7 +57,7 @@ def test_once_allowed_there_is_a_slider_an_author_and_a_loss_to_restore(app, mem
     app.until(lambda: f"You asked: “{REQUEST}”" in "".join(texts(reader.about.life)))
     assert ("Never read" in reader.head.use.text(), len(texts(reader.about.visits))) == (True, 2)
     assert NIGHT.strip("- \n") in app.choose(Place.CONTEXT, "never read").text.toPlainText()
-    assert "You asked: “Shorten the note”" in app.choose(Place.INBOX, "Celadon").text.toPlainText()
+    assert "You asked: “Shorten the note”" in app.choose(Place.HISTORY, "Celadon").text.toPlainText()
     app.decide("Restore").confirm()
     app.until(lambda: memory.text("kiln.md") == NIGHT + GLAZE)
 

@@ -33,6 +33,7 @@ def credential(vault: Vault) -> Found:
             key=found.key,
             related=tuple(Passage(other.file, other.line or 1) for other in others),
             fixes=(*removal, Fix("Forget this text", ForgetCredential(found.key))),
+            time=found.revision.timestamp if found.revision else 0,
             headline=f"A credential is {'in memory' if found.now else 'in history'}: {found.secret.kind}",
         )
 
