@@ -76,11 +76,8 @@ class Judge:
             if len(shared_terms(terms, new.text)) < _SHARE_OF_AN_ECHO * len(terms) and is_firm_rule(clause)
             if not self._place_of(change, clause, terms) and not self._place_by_meaning(change, clause, terms)
         )
-        return (
-            Verdict(Fate.LOST, missing=missing)
-            if missing and not self._retirements.has(change)
-            else Verdict(Fate.REPLACED)
-        )
+        is_lost = missing and not self._retirements.has(change)
+        return Verdict(Fate.LOST, missing=missing) if is_lost else Verdict(Fate.REPLACED)
 
     def is_echoed(self, text: str) -> bool:
         """Whether a loaded line is on the same matter as `text`, and so may say it in quite other words."""

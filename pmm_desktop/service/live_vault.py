@@ -17,7 +17,7 @@ from pmm_desktop.graph.scene.views import AnyView, AttentionView, MemoryView
 from pmm_desktop.problems import PmmError, Progress, Stage
 from pmm_desktop.search.of_vault import present_index
 from pmm_desktop.service.meaning import BackgroundEncoding
-from pmm_desktop.service.messages import BackgroundState, Identity, Open, Report, Status
+from pmm_desktop.service.messages import BackgroundState, Checked, Identity, Open, Report, Status
 from pmm_desktop.service.opening import open_vault
 from pmm_desktop.storage.positions import load_positions
 from pmm_desktop.subjects.of_vault import current_subjects, find_subjects, subjects_basis
@@ -165,7 +165,8 @@ class LiveVault:
 
     def _renew(self, loader: Loader, *, is_after_a_save: bool) -> Slices[None]:
         if is_after_a_save:  # What the save did is told at once, and the subjects wait for a quiet moment.
-            yield from self._check(loader)
+            yield from loader.in_slices(inbox)
+            self._send(Checked())
             self._background_starts_at = time.monotonic() + max(_QUIET_SECONDS, self._background_seconds)
             yield Progress("Waiting")
         started = time.monotonic()
@@ -173,15 +174,10 @@ class LiveVault:
         self._publish_subjects(loader)
         loader.run(self._store_scene)
         loader.snapshot_shared_files()
-        yield from self._check(loader)
+        yield from loader.in_slices(inbox)
         self._background_seconds = time.monotonic() - started
         self._tell_background_state(replace(self._background_state, version=self.status.version))
         yield from loader.in_slices(present_index)  # The first loss is judged by it, and the first query answered.
-
-    def _check(self, loader: Loader) -> Slices[None]:
-        yield from loader.in_slices(inbox)
-        if self._background_state.checked != self.status.version:
-            self._tell_background_state(replace(self._background_state, checked=self.status.version))
 
     def _publish_subjects(self, loader: Loader) -> None:
         self._publish(loader)

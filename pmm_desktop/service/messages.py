@@ -130,8 +130,10 @@ class BackgroundState(Struct, frozen=True):
     subjects: str = ""
     #: The version of the vault for which all of that work is done.
     version: int = 0
-    #: The version of the vault that the checks last ran on.
-    checked: int = 0
+
+
+class Checked(Struct, frozen=True):
+    """The checks have run on a save, ahead of the other idle-time work."""
 
 
 class Encoding(Struct, frozen=True):
@@ -155,7 +157,7 @@ class Crash(Struct, frozen=True):
 
 
 Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | Ask | Narrate
-Report = Reply | SceneUpdate | Identity | BackgroundState | Encoding | Installed | Status | Progress | Crash
+Report = Reply | SceneUpdate | Identity | BackgroundState | Checked | Encoding | Installed | Status | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:

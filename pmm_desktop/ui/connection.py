@@ -18,6 +18,7 @@ from pmm_desktop.service.memory import release_free_memory
 from pmm_desktop.service.messages import (
     Ask,
     BackgroundState,
+    Checked,
     Crash,
     Encoding,
     Identity,
@@ -45,6 +46,7 @@ class Connection(QObject):
     status_changed = Signal()
     identified = Signal()
     background_changed = Signal()
+    checked = Signal()
     encoding_changed = Signal()
     scene_arrived = Signal(SceneUpdate)
     #: A call failed, and its caller gave no error handler. Carries the reason.
@@ -145,7 +147,9 @@ class Connection(QObject):
         if self.client:
             self.client.ask(call, handle)
 
-    def _receive(self, report: SceneUpdate | Identity | BackgroundState | Encoding | Status | Progress | Crash) -> None:
+    def _receive(
+        self, report: SceneUpdate | Identity | BackgroundState | Checked | Encoding | Status | Progress | Crash
+    ) -> None:
         match report:
             case SceneUpdate():
                 self.scene_arrived.emit(report)
@@ -156,6 +160,8 @@ class Connection(QObject):
             case BackgroundState():
                 self.background = report
                 self.background_changed.emit()
+            case Checked():
+                self.checked.emit()
             case Encoding() if report != self.encoding:
                 self.encoding = report
                 self.encoding_changed.emit()

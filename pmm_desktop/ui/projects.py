@@ -104,6 +104,7 @@ class Projects(QObject):
         state.preferences_changed.connect(self._renew_cards)
         connection.identified.connect(self._update)
         connection.background_changed.connect(self._follow_background)
+        connection.checked.connect(self.renew_open_card)
         connection.status_changed.connect(self._follow_failure)
 
     @property
@@ -251,10 +252,8 @@ class Projects(QObject):
             self._stamps.pop(root, None)
 
     def _follow_background(self) -> None:
-        connection = self._state.connection
-        if 0 < connection.background.checked == connection.status.version:
+        if self._state.connection.is_at_rest:
             self.renew_open_card()
-        if connection.is_at_rest:
             self._renew_cards()
         if self._state.connection.background.subjects and (self._opened or not self.is_listed):
             self.look()
