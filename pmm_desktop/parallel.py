@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -85,12 +86,13 @@ class Helper:
     """One helper process for a function that is slow to load. It ends, and frees its memory, once it has been idle."""
 
     def __init__(self, idle_seconds: float) -> None:
-        self._idle_seconds = idle_seconds
+        self._idle_seconds, self._kept_until = idle_seconds, 0.0
         self._jobs: queue.SimpleQueue[tuple[Callable[[Any], Any], Any, queue.SimpleQueue[Any]]] = queue.SimpleQueue()
         self._lock, self._is_running = threading.Lock(), False
 
-    def warm_up(self, function: Callable[[J], R], job: J) -> None:
-        """Begin a job whose result nobody wants, so that the next one finds the helper ready."""
+    def warm_up(self, function: Callable[[J], R], job: J, for_seconds: float) -> None:
+        """Begin a job whose result nobody wants, so that the helper is ready, and keep it for that long."""
+        self._kept_until = time.monotonic() + for_seconds
         self._submit(function, job)
 
     def map(self, function: Callable[[J], R], jobs: Iterable[J]) -> Iterator[R | None]:
@@ -112,14 +114,18 @@ class Helper:
 
     def _serve(self, process: subprocess.Popen[bytes]) -> None:
         with _ended_afterwards(process):
-            while self._is_running_on(taken := _take(partial(self._jobs.get, timeout=self._idle_seconds))):
-                for function, job, done in taken:
+            while True:
+                patience = max(self._idle_seconds, self._kept_until - time.monotonic())
+                for function, job, done in (taken := _take(partial(self._jobs.get, timeout=patience))):
                     _feed(process, function, deque([job]), done)
+                if not taken and self._stops():
+                    return
 
-    def _is_running_on(self, taken: Sequence[object]) -> bool:
+    def _stops(self) -> bool:
+        """Stop, unless a job has come at the last moment."""
         with self._lock:
-            self._is_running = bool(taken) or not self._jobs.empty()
-            return self._is_running
+            self._is_running = not self._jobs.empty()
+            return not self._is_running
 
 
 def batches(items: Iterable[J], cost: Callable[[J], int], budget: int) -> list[list[J]]:

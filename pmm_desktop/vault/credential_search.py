@@ -32,13 +32,14 @@ _CHARACTERS_IN_A_JOB = 400_000
 _FILES_IN_A_PART = 100
 _FILES_AT_A_TIME = 500
 _TASK = "Looking for credentials"
-#: The rules take half a second and 50 MB to load, and an agent's saves come in bursts.
-_HELPER = Helper(idle_seconds=20)
+#: The rules take half a second and 50 MB to load. They are kept for as long as an agent seems to be at work.
+_HELPER = Helper(idle_seconds=2)
+_SECONDS_KEPT_AFTER_A_SAVE = 600
 
 
 def warm_up_scanner() -> None:
     """Load the rules on another core while a save is being read, since its findings wait for its scan."""
-    _HELPER.warm_up(secrets_in, ["A trial"])
+    _HELPER.warm_up(secrets_in, ["A trial"], _SECONDS_KEPT_AFTER_A_SAVE)
 
 
 class Credential(Struct, frozen=True):

@@ -23,7 +23,7 @@ def main(folders):
         seeing = times.pop("seeing")
         print(f"{folder.name}: saving to seeing {seeing:.2f} s")
         for rule, seconds in times.items():
-            print(f"| `{rule}` | {seconds:.2f} s | {seconds / seeing:.2f}× |")
+            print(f"| {rule} | {seconds:.2f} s | {seconds / seeing:.2f}× |")
 
 
 if __name__ == "__main__":
