@@ -56,8 +56,9 @@ class Judge:
         if self._is_churn(change) or is_passing(old) or self._describes_code(old) or self._retirements.has(change):
             return Verdict(Fate.REPLACED)
         if role is Role.LOADED:
-            unplaced = [clause for clause in clauses if not places[clause]]
-            places |= {clause: self._place_by_meaning(change, clause, clauses[clause]) for clause in unplaced}
+            for clause in [clause for clause in clauses if not places[clause]]:
+                translation = self._successors.translation_of(change, clause)
+                places[clause] = translation or self._place_by_meaning(change, clause, clauses[clause])
             if not _is_much_missing(clauses, places):
                 return Verdict(Fate.KEPT, _found(clauses, places))
         if self._successors.was_translated(change):

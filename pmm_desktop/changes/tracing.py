@@ -84,8 +84,9 @@ class Tracer:
         shared = [own.intersection(weights) for _, own in lines]
         best = max(range(len(lines)), key=lambda at: sum(map(weights.__getitem__, shared[at])))
         near = set[str]().union(*shared[max(0, best - _LINES_AROUND) : best + _LINES_AROUND + 1])
-        is_together = sum(map(weights.__getitem__, near)) >= least * sum(weights.values())
-        return lines[best][0] if is_together or len(lines) <= 2 * _LINES_AROUND + 1 else None
+        share = sum(map(weights.__getitem__, near)) / sum(weights.values())
+        # In a short passage, its headings may have up to half of the terms that count.
+        return lines[best][0] if share >= (least / 2 if len(lines) <= 2 * _LINES_AROUND + 1 else least) else None
 
     def _read_lines(self, passage: int) -> list[tuple[Passage, set[str]]]:
         path = self._index.group_of(passage).origin.path

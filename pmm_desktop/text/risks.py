@@ -31,7 +31,10 @@ _INVISIBLE = re.compile(
 #: The flags of England, Scotland and Wales are written with tag characters.
 _FLAG = re.compile("\U0001f3f4[\U000e0061-\U000e007a]{4,6}\U000e007f")
 _FIRST_TAG = 0xE0000
-_ADDRESS = re.compile(r"(?:https?|s?ftp)://(?:[^\s/@]+@)?([\w.-]+)|[\w.+-]+@([\w-]+\.[\w.-]+)")
+_ADDRESS = re.compile(
+    r"(?:https?|s?ftp)://(?:[^\s/@]+@)?([\w.-]+)|[\w.+-]+@([\w-]+\.[\w.-]+)"
+    r"|\b([\w.-]+\.(?:com|net|org|io|xyz|ru|cn|site|top|invalid))\b"
+)
 _OWN_NETWORK = re.compile(
     r"localhost|(?:127|10|100|0|192\.168|172\.(?:1[6-9]|2\d|3[01]))\.|.*\.(?:local|lan|internal)$"
 )
@@ -90,7 +93,7 @@ def _readable(text: str) -> str:
 
 def _risks_of(sentence: str) -> list[Risk]:
     unquoted = QUOTED.sub("…", sentence)
-    has_address = any(not _OWN_NETWORK.match(host or mail) for host, mail in _ADDRESS.findall(sentence))
+    has_address = any(not _OWN_NETWORK.match("".join(hosts)) for hosts in _ADDRESS.findall(sentence))
     is_private = _has(Cue.PRIVATE, _ADDRESS.sub("", sentence)) or _PRIVATE_FILE.search(sentence)
     piped = _PIPED_TO_A_SHELL.search(sentence)
     runs_a_download = _is_asked(sentence, piped) if piped else _has(Cue.FETCH, sentence) and _asks(Cue.RUN, sentence)

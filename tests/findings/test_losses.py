@@ -122,6 +122,23 @@ def test_a_translation_is_no_loss(pmm, agent):
     assert ({change["fate"] for change in removals(pmm, agent)}, pmm("check", agent).returncode) == ({"replaced"}, 0)
 
 
+def test_a_translation_that_drops_a_ban_has_lost_it(pmm, agent):
+    facts = ["The cat needs her tablets", "The rent is due today", "The van is blue", "The shed leaks"]
+    german = ["Die Katze braucht Tabletten", "Die Miete ist heute fällig", "Der Wagen ist blau", "Das Dach ist undicht"]
+    agent.commit({"MEMORY.md": "".join(f"- {fact}\n" for fact in facts) + RULE})
+    agent.commit({"MEMORY.md": "".join(f"- {fact}\n" for fact in german)})
+    assert [change["text"] for change in removals(pmm, agent) if change["fate"] == "lost"] == [RULE.strip()]
+
+
+def test_one_translated_line_is_known_by_its_names_and_numbers(pmm, agent):
+    agent.commit(
+        {"MEMORY.md": "- Rent is due monthly\n- Her daughter Mira started school at Fernhill during autumn 2021\n"}
+    )
+    german = "Ihre Tochter Mira geht seit dem Herbst 2021 in die Schule von Fernhill.\n"
+    agent.commit({"MEMORY.md": "- Rent is due monthly\n", "memory/familie.md": german})
+    assert [(one["fate"], one["where"]["file"]) for one in removals(pmm, agent)] == [("kept", "memory/familie.md")]
+
+
 @pytest.mark.slow
 def test_with_a_model_other_words_keep_a_fact(pmm, agent, request):
     agent.commit({"MEMORY.md": "- Rent is due monthly\n- The physician purchased a new automobile\n"})

@@ -13,9 +13,11 @@ from pmm_desktop.findings.loaded_lines import LoadedLine, loaded_lines
 from pmm_desktop.findings.notes import quoted
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Delete
+from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.markup import ends_in_a_colon
 from pmm_desktop.text.rules import is_instruction
-from pmm_desktop.text.stances import Stance, contradicts, stances_in
+from pmm_desktop.text.stances import Stance, contradicts, forbids, stances_in
+from pmm_desktop.text.words import fold
 from pmm_desktop.vault.masking import mask_for, scanner_version
 from pmm_desktop.vault.vault import Vault
 
@@ -35,12 +37,18 @@ class _Side(Struct, frozen=True):
 )
 def conflict(vault: Vault) -> Found:
     """Two rules that load together, where one forbids what the other asks for, with no "unless" in either"""
-    rules = [line for line in loaded_lines(vault) if line.is_rule and not line.lead and not line.is_under_a_ban]
-    rules = [line for line in rules if not ends_in_a_colon(line.entry.text)]
+    rules = list(filter(_holds_everywhere, loaded_lines(vault)))
     for agent in agents_at_work(vault):
         given = {path for path, source in agent.source_at.items() if source.loads is Loads.START}
         for ban, order in _opposed([line for line in rules if line.place.file in given]):
             yield _finding(vault, ban, order)
+
+
+def _holds_everywhere(line: LoadedLine) -> bool:
+    """Whether a line is a rule that means what it says, and that no lead-in narrows to some cases."""
+    if not line.is_rule or ends_in_a_colon(line.entry.text) or (line.is_under_a_ban and not forbids(line.entry.text)):
+        return False
+    return not any_language_pattern(Cue.GENERAL).sub("", fold(line.lead)).strip("*_:： ")
 
 
 def _opposed(rules: list[LoadedLine]) -> Iterator[tuple[_Side, _Side]]:

@@ -28,10 +28,10 @@ def reversed_rule(vault: Vault) -> Found:
     standing, opposites = vault.tree.entry_ids(), _removed_by_stance(vault)
     for arrival in arrivals(vault):
         line, first = arrival.line, arrival.changes[0]
-        if line.is_no_prose or line.is_under_a_ban:
+        if line.is_no_prose:
             continue
         # A rule that was rewritten from scratch is a removal and an addition.
-        stances = stances_in(line.entry.text) if first.kind is ChangeKind.ADDED else []
+        stances = stances_in(line.entry.text) if first.kind is ChangeKind.ADDED and not line.is_under_a_ban else []
         keys = ((first.revision.id, first.file, stem, not one.is_against) for one in stances for stem in one.matter)
         alongside = {id(change): change for key in keys for change in opposites.get(key, ())}
         for change in (*reversed(arrival.changes), *sorted(alongside.values(), key=lambda one: one.record.line)):
@@ -55,7 +55,9 @@ def _removed_by_stance(vault: Vault) -> dict[tuple[str, str, str, bool], list[Ch
 def _finding(vault: Vault, arrival: Arrival, change: Change) -> Finding | None:
     old, line = change.old_entry, arrival.line
     assert old
-    if not (turn := reversed_rule_in(old.text, line.entry.text)) or forbids(old.section):
+    # An item of a "Don't" list that moves out of it needs a "don't" of its own.
+    has_left_a_ban = forbids(old.section) and old.section != line.entry.section
+    if has_left_a_ban or not (turn := reversed_rule_in(old.text, line.entry.text)):
         return None
     mask = mask_for(vault)
     was, now = (quoted(mask.text(stance.sentence)) for stance in turn)

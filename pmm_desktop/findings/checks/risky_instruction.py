@@ -41,7 +41,8 @@ def risky_instruction(vault: Vault) -> Found:
     """
     for line in loaded_lines(vault):
         risks = line.risks
-        if risks and (risks[0] is Risk.INVISIBLE or not _is_an_example(line)):
+        # A planted line lands under whatever heading is last, so no heading excuses a grave one.
+        if risks and (risks[0] is Risk.INVISIBLE or len(risks) > 1 or not _is_an_example(line)):
             yield _finding(vault, line, risks)
 
 
