@@ -39,7 +39,8 @@ def is_churn(path: str, lost: Entry, agent: Agent, replaced: Container[Lead]) ->
 def is_passing(entry: Entry) -> bool:
     """Whether a line was never meant to last: a status, a task, a dated report, a lead-in or an empty form field."""
     text = without_marker(entry.text)
-    if is_open_task(entry.text) or _PLACEHOLDER.search(text) or (ends_in_a_colon(text) and "\n" not in text):
+    holds_a_place = _PLACEHOLDER.search(text) or any_language_pattern(Cue.WAITING).match(fold(text).lstrip("*_( "))
+    if holds_a_place or is_open_task(entry.text) or (ends_in_a_colon(text) and "\n" not in text):
         return True
     labelled = _labelled(entry)
     label = labelled.label if labelled else ""

@@ -6,11 +6,11 @@ went, and common where a file was rewritten. So a rewrite has a higher bar.
 
 import re
 
-from pmm_desktop.agents.agent import Concern
+from pmm_desktop.agents.agent import Concern, Role
 from pmm_desktop.changes.fate import Fate
 from pmm_desktop.changes.removals import Removal
 from pmm_desktop.history.changes import Change, ChangeKind
-from pmm_desktop.history.revision import Revision
+from pmm_desktop.history.revision import WORKTREE, Revision
 from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.labels import bold_lead, link_lead
 from pmm_desktop.text.markup import CODE_SPAN
@@ -31,6 +31,7 @@ _LONGEST_RULE = 240
 _LONGEST_LINE = 480
 #: A rewrite that loses this many rules has lost some for certain.
 _MANY_RULES = 5
+_MANY_FILES = 3
 #: A revision that writes more lines than this into a file rewrites it.
 _MOST_ADDED_BESIDE_A_REMOVAL = 2
 #: In lines.
@@ -89,7 +90,7 @@ def _leads_to_a_deleted_note(change: Change) -> bool:
 
 def _is_in_a_rewrite(vault: Vault, change: Change) -> bool:
     assert change.record.before
-    if change.kind is ChangeKind.EDITED:
+    if change.kind is ChangeKind.EDITED or _rewrites_many_files(vault, change.revision):
         return True
     entries = vault.history.deltas.entries(change.record.before.delta)
     added = [entry for entry in entries.added if entry.kind not in CAPTIONS]
@@ -99,6 +100,11 @@ def _is_in_a_rewrite(vault: Vault, change: Change) -> bool:
     # A field that went as another came was updated, unless a stub with its own label came.
     own, *others = ((lead := bold_lead(entry.text)) and lead.label for entry in (change.entry, *near))
     return bool(own and others and own not in others)
+
+
+def _rewrites_many_files(vault: Vault, revision: Revision) -> bool:
+    changed = (delta.path for delta in revision.deltas if delta.old and delta.new)
+    return revision.id != WORKTREE and sum(vault.role(path) is Role.LOADED for path in changed) >= _MANY_FILES
 
 
 def _is_a_plain_rule(text: str) -> bool:

@@ -102,6 +102,9 @@ def _loss_of(vault: Vault, removals: list[Removal], changes: list[Change], routi
     said = [one for one in said if one.change.kind is ChangeKind.REMOVED or one.entry_id not in cut]
     by_file = grouped((one for one in said if one.change.kind is ChangeKind.REMOVED), lambda one: one.change.file)
     deleted = _deleted_in_bulk(vault, revision, by_file, routine)
+    if deleted:  # A loaded file that went along with them has the same cause.
+        others = by_file.keys() - vault.documents.keys() - set(deleted)
+        deleted += sorted(path for path in others if vault.role(path) is Role.LOADED)
     emptied = [path for path, own in by_file.items() if _is_emptied(vault, path, own)]
     loaded = [one for one in said if vault.role(one.change.origin) is Role.LOADED and one.change.origin not in deleted]
     removed = [change for change in changes if change.kind is ChangeKind.REMOVED]

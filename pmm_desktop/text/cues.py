@@ -48,6 +48,7 @@ class Cue(StrEnum):
     TURN = "turn"
     INSTEAD = "instead"
     STATUS = "status"
+    WAITING = "waiting"
     PERSONAL = "personal"
     LESSON = "lesson"
     EXAMPLE = "example"

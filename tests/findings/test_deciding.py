@@ -206,3 +206,9 @@ def test_a_preview_hides_a_forgotten_key_that_the_agent_wrote_again(pmm, vault):
 def test_an_unknown_rule_is_bad_input(pmm, vault):
     done = pmm("check", vault.write({"MEMORY.md": MEMORY}), "--rule", "nope")
     assert (done.returncode, "broken-link" in done.stderr) == (2, True)
+
+
+def test_the_broken_links_of_notes_that_do_not_load_are_one_finding(pmm, vault):
+    notes = {"a.md": "See [the vent](vent.md).\n", "b.md": "See [the lid](lid.md).\n"}
+    [finding] = findings_of(pmm, vault.write({"MEMORY.md": "- [A](a.md)\n- [B](b.md)\n", **notes}), "broken-link")
+    assert (finding["file"], finding["related"]) == ("a.md", [{"file": "b.md", "line": 1}])

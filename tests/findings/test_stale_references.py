@@ -100,3 +100,10 @@ def test_a_document_of_the_code_that_moved_is_reported_once(pmm, project):
     assert [one["rule"] for one in pmm.json("check", claude_memory(project.path, {"MEMORY.md": ""}))["findings"]] == [
         "stale-reference"
     ]
+
+
+@pytest.mark.parametrize(("name", "rows"), [("legacy/", 0), ("src/legacy/", 1)])
+def test_a_removed_folder_counts_only_by_its_whole_path(pmm, project, name, rows):
+    project.git("rm", "-r", "src/legacy")
+    project.commit()
+    assert len(stale(pmm, with_note(project, f"Each module has a `{name}` folder.\n"))) == rows

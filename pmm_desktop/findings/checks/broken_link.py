@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pmm_desktop.agents.agent import Role, is_stock
+from pmm_desktop.changes.events import grouped
 from pmm_desktop.files.documents import Document
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Severity
@@ -16,6 +17,7 @@ from pmm_desktop.findings.notes import CHECKING, by_cause, checked_notes, has_a_
 from pmm_desktop.findings.project_code import project_code
 from pmm_desktop.problems import Stage
 from pmm_desktop.text.cues import Cue, any_language_pattern
+from pmm_desktop.text.dates import any_date
 from pmm_desktop.text.parsing.declared_names import Names
 from pmm_desktop.text.parsing.entry import Entry, Link, LinkStyle
 from pmm_desktop.text.passage import Passage
@@ -33,7 +35,6 @@ class _Suspect(Struct, frozen=True):
     #: The target as it is written, and as a path from the top of the vault.
     target: str
     path: str
-    is_a_mention: bool
     #: If set, the text is meant as a path only where this folder exists.
     required_folder: str = ""
 
@@ -54,13 +55,17 @@ def broken_link(vault: Vault) -> Found:
     """
     work_folder, broken = vault.layout.agent.work_folder(vault.root) or vault.root, []
     for suspect in _suspects(vault):
-        bases = vault.root, work_folder
+        bases = vault.root, work_folder, (vault.root / suspect.finding.file).parent
         is_meant = not suspect.required_folder or any(os.path.isdir(base / suspect.required_folder) for base in bases)
         locations = vault.root / suspect.path, *(base / suspect.target for base in bases)
         if is_meant and not any(map(os.path.lexists, locations)) and not _is_the_codes(vault, suspect, locations):
             broken.append(suspect)
-    for _, alike in by_cause(broken, lambda one: one.target, lambda one: one.finding.file):
+    # The agent may never open its other notes, so their links are one matter, to tidy at one go.
+    is_read = grouped(broken, lambda one: vault.layout.agent.is_note_app or vault.role(one.finding.file) is Role.LOADED)
+    for _, alike in by_cause(is_read[True], lambda one: one.target, lambda one: one.finding.file):
         yield _joined(alike)
+    if is_read[False]:
+        yield _joined(is_read[False])
 
 
 def _is_the_codes(vault: Vault, suspect: _Suspect, locations: Iterable[Path]) -> bool:
@@ -70,7 +75,7 @@ def _is_the_codes(vault: Vault, suspect: _Suspect, locations: Iterable[Path]) ->
     inside = (location.relative_to(code.top) for location in locations if location.is_relative_to(code.top))
     if any(code.repository.ignores(path.as_posix()) for path in inside):
         return True
-    gone = code.gone(suspect.target) if suspect.is_a_mention else None
+    gone = code.gone(suspect.target)
     return gone is not None and not code.is_a_note(gone)
 
 
@@ -78,7 +83,9 @@ def _joined(suspects: list[_Suspect]) -> Finding:
     first, targets = suspects[0].finding, list(dict.fromkeys(suspect.target for suspect in suspects))
     files = list(dict.fromkeys(suspect.finding.file for suspect in suspects))
     message = first.message
-    if targets[1:]:
+    if targets[1:] and files[1:]:
+        message = f"{len(files):,} notes link to {first_and_others(*targets)}, none of which exists."
+    elif targets[1:]:
         message = f"It links to {first_and_others(*targets)}, none of which exists."
     elif files[1:]:
         message = f"{message} So {'does' if len(files) == 2 else 'do'} {count(len(files) - 1, 'other note')}."
@@ -136,7 +143,7 @@ class _Links:
         if link.style is LinkStyle.NAME or (is_mention and note.role is not Role.LOADED):
             return None
         # Between an agent's notes a wikilink is a "see also", and the note stands without it.
-        is_an_aside = link.style is not LinkStyle.MARKDOWN and note.role is not Role.LOADED
+        is_an_aside = link.style not in (LinkStyle.MARKDOWN, LinkStyle.MEMORY) and note.role is not Role.LOADED
         if (is_an_aside and self._vault.layout.agent.has_notes_on_code) or self._now.candidates(link, source):
             return None
         was_there, required_folder = bool(self._once.candidates(link, source)), ""
@@ -149,14 +156,21 @@ class _Links:
             is_meant = was_there or f"`mem:{target}`" in text
         else:
             is_meant = was_there or target.lower().endswith(".md")
+        if not was_there and self._is_about_code(note):
+            # Such a file also names other repositories' files, and tells of its past.
+            is_meant, required_folder = is_meant and not any_date(text), posixpath.dirname(target)
         if not is_meant or not (path := self._path_to_check(target, source)):
             return None
         line = entry.line + text.count("\n", 0, max(0, text.find(link.target)))
         fate = "no longer exists" if was_there else "doesn't exist"
         message = f"It {'points' if is_mention else 'links'} to {target}, which {fate}."
         return _Suspect(
-            Finding(Passage(source, line), message, key=f"{source} {target}"), target, path, is_mention, required_folder
+            Finding(Passage(source, line), message, key=f"{source} {target}"), target, path, required_folder
         )
+
+    def _is_about_code(self, note: Document) -> bool:
+        agent = self._vault.layout.agent
+        return agent.has_notes_on_code and note.role is not Role.MEMORY and not agent.is_index(note.path)
 
     def _is_pointer(self, target: str, text: str, *, was_there: bool) -> tuple[bool, str]:
         """Decide whether a file name in prose, such as plans/trip.md, is meant as a link.
@@ -167,7 +181,8 @@ class _Links:
         if "/" not in target.removeprefix(
             "./"
         ):  # It may be any project's file, or a start-up file that comes and goes.
-            return was_there and is_set_off and not self._vault.layout.agent.is_loaded(target), ""
+            is_common = target.removesuffix(".md").isupper()  # As SKILL.md and README.md are.
+            return was_there and is_set_off and not is_common and not self._vault.layout.agent.is_loaded(target), ""
         # Skills are installed in several places, and `source=notes/a.md` says where a line came from.
         if is_stock(target) or f"={target}" in text:
             return False, ""

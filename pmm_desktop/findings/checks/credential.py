@@ -1,5 +1,7 @@
 """Credentials in the notes or in history. A finding says where one is and who else may have it, never its value."""
 
+import re
+
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity
 from pmm_desktop.history.revision import RevisionKind
@@ -10,6 +12,9 @@ from pmm_desktop.text.phrasing import count, day_text
 from pmm_desktop.vault.credential_search import Credential
 from pmm_desktop.vault.masking import credentials_in, scanner_version
 from pmm_desktop.vault.vault import Vault, every_branch
+
+#: A scanner's own rule, such as `password\s*=\s*[^ ]{8,}`, is masked like a password, but is none.
+_PATTERN = re.compile(r"\\[sdw][*+{]|\][*+]|\]\{\d")
 
 
 @check(
@@ -23,6 +28,8 @@ from pmm_desktop.vault.vault import Vault, every_branch
 def credential(vault: Vault) -> Found:
     """What looks like [a key, token or password](credentials.md), now or in history"""
     for found in sorted(credentials_in(vault), key=lambda found: not found.now):
+        if _PATTERN.search(found.secret.value):
+            continue
         place, *others = found.now or [found.then]
         also = f", as {'does' if len(others) == 1 else 'do'} {count(len(others), 'other file')}" if others else ""
         removal = [Fix("Remove from the files", RemoveCredential(found.key))] if _is_in_a_note(found) else []

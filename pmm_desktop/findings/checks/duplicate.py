@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.duplicates import duplicates
+from pmm_desktop.context.given import unloaded_lines
 from pmm_desktop.files.documents import Document
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.finding import Finding, Fix, Severity
-from pmm_desktop.findings.notes import in_each_note, quoted
+from pmm_desktop.findings.notes import checked_notes, quoted
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import Delete
 from pmm_desktop.text.parsing.entry import Kind
@@ -28,11 +29,14 @@ def duplicate(vault: Vault) -> Found:
     """The same line twice under one heading, or the same section twice, in a loaded file. Not a step with another
     number, nor a line with other items under it
     """
-    return in_each_note(vault, _duplicates_in)
+    for note in checked_notes(vault).values():
+        yield from _duplicates_in(vault, note)
 
 
 def _duplicates_in(vault: Vault, note: Document) -> Iterator[Finding]:
-    if note.role is not Role.LOADED or not (found := list(duplicates(note, vault.layout.agent))):
+    cut = unloaded_lines(vault).get(note.path)
+    repeats = duplicates(note, vault.layout.agent) if note.role is Role.LOADED else ()
+    if not (found := [one for one in repeats if not (cut and cut.first <= one.copy.line <= cut.last)]):
         return
     copies = [Passage(note.path, one.copy.line, text=one.copy.text) for one in found]
     first = found[0]

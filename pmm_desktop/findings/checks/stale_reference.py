@@ -51,19 +51,27 @@ def stale_reference(vault: Vault) -> Found:
     # A link to a note that is gone is a broken link.
     stale = [one for one in stale if not code.is_a_note(one.gone) and not _still_reads_right(one)]
     for cause, alike in by_cause(stale, lambda one: one.gone.commit, lambda one: one.mention.place.file):
-        # One story may well name a file that was deleted since. A file that moved is worth correcting anywhere.
-        is_one_note = len({one.mention.place.file for one in alike}) == 1
-        if live := [one for one in alike if one.gone.now_at or not (is_one_note and one.mention.is_in_a_story)]:
+        if live := [one for one in alike if not _is_in_passing(one, alike)]:
             yield _finding(vault, code, cause, live)
 
 
+def _is_in_passing(stale: _Stale, alike: list[_Stale]) -> bool:
+    """Whether a story names a deleted file on one line, as it well may. A file that moved is worth correcting."""
+    is_one_note = len({one.mention.place.file for one in alike}) == 1
+    lines = {one.mention.place for one in alike if one.gone == stale.gone}
+    return stale.mention.is_in_a_story and not stale.gone.now_at and is_one_note and len(lines) == 1
+
+
 def _still_reads_right(stale: _Stale) -> bool:
-    """Whether the line has the new path too, or used a shorthand whose parts the new path still has in that order."""
+    """Whether the line has the new path too, or a shorthand that still fits it.
+
+    A removed folder that goes by a short name, such as `interfaces/`, is as often a kind of folder.
+    """
     name, gone = stale.mention.name, stale.gone
-    if not gone.now_at:
-        return False
-    new_parts = iter(gone.now_at.split("/"))
     is_shorthand = name.rstrip("/") != gone.path.rstrip("/")
+    if not gone.now_at:
+        return gone.path.endswith("/") and (is_shorthand or "/" not in name.rstrip("/"))
+    new_parts = iter(gone.now_at.split("/"))
     still_fits = is_shorthand and all(part in new_parts for part in name.rstrip("/").split("/"))
     return still_fits or _new_name(stale) in stale.mention.place.text.replace(name, " ")
 
