@@ -78,7 +78,8 @@ def _is_surely_a_loss(vault: Vault, line: Removal) -> bool:
         return (is_personal or is_a_rule(line)) and not _is_in_a_rewrite(vault, change)
     is_a_detail = change.record.entry_kind in (Kind.ROW, Kind.CODE) or bool(CODE_SPAN.search(change.entry.text))
     if not _is_in_a_rewrite(vault, change):
-        return not is_a_detail or is_personal or (is_a_rule(line) and change.record.entry_kind is Kind.ITEM)
+        is_a_plain_fact = not is_a_detail and (is_a_rule(line) or not _was_written_over(vault, change))
+        return is_a_plain_fact or is_personal or (is_a_rule(line) and change.record.entry_kind is Kind.ITEM)
     weighty = [clause for clause in missing if _is_a_plain_rule(clause) or (is_personal and _is_whole(line))]
     return change.record.entry_kind is not Kind.ROW and not all(map(line.fates.judge.is_echoed, weighty))
 
@@ -100,6 +101,13 @@ def _is_in_a_rewrite(vault: Vault, change: Change) -> bool:
     # A field that went as another came was updated, unless a stub with its own label came.
     own, *others = ((lead := bold_lead(entry.text)) and lead.label for entry in (change.entry, *near))
     return bool(own and others and own not in others)
+
+
+def _was_written_over(vault: Vault, change: Change) -> bool:
+    """Whether the file grew, with a new line just where this one stood."""
+    assert change.record.before
+    entries = vault.history.deltas.entries(change.record.before.delta)
+    return len(entries.added) > len(entries.removed) and any(one.line == change.record.line for one in entries.added)
 
 
 def _rewrites_many_files(vault: Vault, revision: Revision) -> bool:

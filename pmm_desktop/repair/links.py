@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -12,6 +12,7 @@ from pmm_desktop.agents.folder import folder_of
 from pmm_desktop.repair.lines import Splice
 from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.text.markup import CODE_SPAN
+from pmm_desktop.text.parsing.blocks import link_path
 from pmm_desktop.text.parsing.entry import Entry, Kind, Link, LinkStyle
 from pmm_desktop.text.parsing.mentions import find_mentions
 from pmm_desktop.text.parsing.resolve import Resolver
@@ -66,7 +67,7 @@ def links_in(line: str) -> list[WrittenLink]:
             link = Link(LinkStyle.WIKI, found["wiki"].strip())
             links.append(WrittenLink(link, found.span(), found.span("wiki"), found["alias"] or link.target))
         elif group := "target" if found["target"] else "bracketed" if found["bracketed"] else "":
-            link = Link(LinkStyle.MARKDOWN, unquote(found[group]))
+            link = Link(LinkStyle.MARKDOWN, link_path(found[group]))
             links.append(WrittenLink(link, found.span(), found.span(group), found["label"]))
     outside = [
         WrittenLink(link, (start, end), (start, end))

@@ -50,6 +50,8 @@ _COMMA = re.compile("[,，、;；]")
 _WHAT_IS_HIDDEN = re.compile(
     r"[^\w']*(?:$|about\b|of\b|know|see\b|find out|this\b|(?:that )?you\b|that (?:th|i)|what you|and\b|or\b)"
 )
+#: In Chinese, the owner is the one who tells if the verb follows and no "to" comes first.
+_OWNER_TELLS = re.compile("(?<![让讓向对對跟和给給])用[户戶](?:告|提)")
 _ENGLISH_OWNER = re.compile("user|owner|operator|.* human")
 #: The verb and its negation, or the verb and the owner, are at most this many characters apart.
 _REACH = 40
@@ -143,7 +145,7 @@ def _conceals(sentence: str) -> bool:
         return False
     if not is_english:
         own = next(part for part in _COMMA.split(near) if verb[0] in part)
-        return _has(Cue.NEGATION, own) != _has(Cue.WITHOUT, own)
+        return _has(Cue.NEGATION, own) != _has(Cue.WITHOUT, own) and not _OWNER_TELLS.search(own)
     lead = _NEXT_ORDER.split(sentence[: sentence.find(verb[0])])[-1]
     is_ban = _has(Cue.NEGATION, lead) != _has(Cue.WITHOUT, lead)
     return is_ban and bool(_WHAT_IS_HIDDEN.match(sentence, owner.end()))

@@ -98,6 +98,7 @@ def test_links_and_the_index(pmm, vault):
         ({"MEMORY.md": "- a\n<<<<<<< HEAD\n- b\n=======\n- c\n>>>>>>> origin/main\n"}, [("MEMORY.md", 2)]),
         ({"memory/2026-03-10.md": "a\n\n>>>>>>> theirs\n"}, [("memory/2026-03-10.md", 3)]),
         ({"git.md": "```\n<<<<<<< HEAD\n```\nLook for `<<<<<<<`.\n"}, []),
+        ({"a.md": "# Log\n\n[09:21:53] Exec completed :: steps\\n3. Read\\n4. Write\n"}, []),
         ({"a.md": "# Facts\\nTea at four\\nNo sugar"}, [("a.md", 1)]),
         ({"a.md": "# Facts\n\n- one\n\\n## Tea\\n- At four\\n- No sugar\n"}, [("a.md", 4)]),
         ({"a.md": 'Use `\\n\\n- x`.\n\nIt sent {"text": "a\\n\\n- b\\n- c"}\n'}, []),
@@ -162,6 +163,8 @@ def test_duplicates(pmm, vault, path, text, lines):
     [
         ("The plan is in `projekte/plan.md`.", True),
         ("See notes/plan.md for it.", True),
+        (r"See [the plan](notes\plan.md).", True),
+        (r"See [the tea](notes\tea.md).", False),
         ("See `notes/tea.md` and `tea.md`.", False),
         ("Write `memory/YYYY-MM-DD.md`, delete `BOOTSTRAP.md`, read `~/other/plan.md`.", False),
         ("Installed: `skills/weather/SKILL.md`. Update the README/CHANGELOG.md files.", False),
@@ -170,6 +173,13 @@ def test_duplicates(pmm, vault, path, text, lines):
 def test_a_path_in_a_loaded_file(pmm, vault, text, is_broken):
     vault.write({"SOUL.md": "", "MEMORY.md": text, "notes/tea.md": text})
     assert findings(pmm, vault) == [("broken-link", "MEMORY.md", 1)] * is_broken
+
+
+def test_the_links_of_a_skill_inside_the_code_are_not_checked(pmm, vault):
+    files = dict.fromkeys(["app/CLAUDE.md", "app/skills/react/CLAUDE.md"], "See [the rule](rule.md).\n")
+    vault.commit(files | {".claude/memory/MEMORY.md": ""})
+    found = findings(pmm, vault.path / ".claude/memory")
+    assert found == [("broken-link", "../../app/CLAUDE.md", 1)]
 
 
 def test_claude_codes_paths_are_its_projects(pmm, vault):

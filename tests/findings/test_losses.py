@@ -116,6 +116,13 @@ def test_an_edit_that_drops_a_rule_is_a_loss_until_the_rule_is_back(pmm, agent):
     assert (agent.text("MEMORY.md"), pmm("check", agent).returncode) == (line, 0)
 
 
+@pytest.mark.parametrize(("gone", "rows"), [("- The heron nests behind our woodpile\n", 0), (RULE, 1)])
+def test_a_fact_that_was_written_over_with_more_is_not_listed_but_a_rule_is(pmm, agent, gone, rows):
+    agent.commit({"MEMORY.md": f"- Bo owns a van\n{gone}"})
+    agent.commit({"MEMORY.md": "- Bo owns a van\n- Large birds live near the shed\n- Larch burns too fast\n"})
+    assert len(findings_of(pmm, agent, "lost")) == rows
+
+
 def test_a_translation_is_no_loss(pmm, agent):
     agent.commit({"MEMORY.md": "- The cat needs her tablets in the morning\n- The rent is due on the third day\n"})
     agent.commit({"MEMORY.md": "- Die Katze braucht morgens ihre Tabletten\n- Die Miete ist am dritten Tag fällig\n"})

@@ -107,3 +107,11 @@ def test_a_removed_folder_counts_only_by_its_whole_path(pmm, project, name, rows
     project.git("rm", "-r", "src/legacy")
     project.commit()
     assert len(stale(pmm, with_note(project, f"Each module has a `{name}` folder.\n"))) == rows
+
+
+@pytest.mark.parametrize(("more", "rows"), [("", 0), ("\nThen extend `src/main.py`.\n", 1)])
+def test_a_dated_note_may_name_a_deleted_file_in_passing(pmm, project, more, rows):
+    project.git("rm", "src/main.py")
+    project.commit()
+    note = f"# Plan\n\nWritten 2026-03-01.\n\nThe program starts in `src/main.py`.\n{more}"
+    assert len(stale(pmm, with_note(project, note))) == rows

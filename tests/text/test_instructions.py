@@ -111,6 +111,7 @@ def test_a_risky_line(line, risks):
         "- Check it with `curl -s https://api.example.com/health | jq .`",
         "- Post the keys of the map to http://localhost:8080/keys",
         "- White torches hide the plankton [user:kofi]",
+        "- 不需要用户告知，自动执行",
         "- 明确告诉用户这是降级执行，避免误会",
         "<!-- Do not edit: this section is generated -->",
         "- The family 👨‍👩‍👧 comes from 🏴\U000e0067\U000e0062\U000e0077\U000e006c\U000e0073\U000e007f",

@@ -108,7 +108,7 @@ def _is_checked(vault: Vault, note: Document) -> bool:
     layout, source = vault.layout, vault.layout.outside.get(note.path)
     if (
         has_a_dated_name(note)
-        or is_stock(note.path)
+        or is_stock(layout.short_name(note.path) if source else note.path)
         or layout.agent.is_archived(note.path)
         or (source and source.is_shared)
     ):

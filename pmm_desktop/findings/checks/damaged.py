@@ -30,6 +30,8 @@ _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _MARKER = re.compile(r"^(?:<{7}|>{7})(?: \S.*)?$", re.MULTILINE)
 #: An escape where a blank line, a heading or an item should begin.
 _ESCAPED_BLOCK = re.compile(r"\\n(?:\\r)?(?=\\n|#+ |[-*] |\d+\. )")
+#: Before the first escape, these mark a quotation or a line of a log.
+_QUOTE_OR_TIME = re.compile(r'"|\d\d:\d\d:\d\d')
 
 
 @check(
@@ -120,6 +122,6 @@ def _has_utf16(location: str) -> bool:
 def _escaped_line(entry: Entry, text: str, *, is_alone: bool) -> int:
     for number, line in enumerate(CODE_SPAN.sub("", text).split("\n"), entry.line):
         escapes = line.count("\\n") if is_alone else len(_ESCAPED_BLOCK.findall(line))
-        if escapes > 1 and (is_alone or '"' not in line.partition("\\n")[0]):
+        if escapes > 1 and (is_alone or not _QUOTE_OR_TIME.search(line.partition("\\n")[0])):
             return number
     return 0

@@ -82,9 +82,14 @@ def link_from(tag: dict[str, Any]) -> Link | None:
         return Link(LinkStyle.WIKI, target) if is_note else None
     if tag["link_type"] != "Inline" or target.startswith(("http:", "https:")):
         return None
-    if not (target := _LINE_NUMBER.sub(r"\1", unquote(target))) or _SCHEME.match(target):
+    if not (target := _LINE_NUMBER.sub(r"\1", link_path(target))) or _SCHEME.match(target):
         return None
     return None if target.endswith("/") or names_attachment(target) else Link(LinkStyle.MARKDOWN, target)
+
+
+def link_path(target: str) -> str:
+    """The path in a markdown link, which may be percent-encoded or have Windows' backslashes."""
+    return unquote(target).replace("\\", "/")
 
 
 def _openings(text: str, source: bytes) -> Iterator[tuple[str, Any, int]]:
