@@ -43,9 +43,9 @@ def duplicates(document: Document, agent: Agent) -> Iterator[Duplicate]:
             yield Duplicate(again[0], first, (titles_above(again[0]), *map(normalized_text, again)))
         repeated.update(entry.line for entry in again)
     firsts: dict[object, int] = {}
-    for key, at in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
+    for key, parent, at in _comparable(entries, document) if document.role is not Role.JOURNAL else ():
         entry = entries[at]
-        if entry.line in repeated or (first := firsts.setdefault(key, at)) == at:
+        if entry.line in repeated or (first := firsts.setdefault((key, parent), at)) == at:
             continue
         # A line that introduces other things than the first one does is needed there.
         if _introduced_by(entries, at) in ([], _introduced_by(entries, first)):
@@ -77,8 +77,8 @@ def _repeated_sections(entries: list[Entry]) -> Iterator[tuple[int, list[Entry]]
                 yield first, section
 
 
-def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, int]]:
-    """Yield (key, index) for each entry worth checking for duplicates. Entries with equal keys are duplicates.
+def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[object, int, int]]:
+    """Yield (key, parent item's line or 0, index) for each entry worth checking. Duplicates share the first two.
 
     A paragraph's or list item's key includes its headings, its parent items and any step number, as well as its text.
     """
@@ -87,9 +87,9 @@ def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[obje
         while parents and (entry.kind is not Kind.ITEM or indent_of(parents[-1]) >= indent_of(entry)):
             parents.pop()
         if isinstance(entry.fact, Relation):
-            yield entry.fact, at
+            yield entry.fact, 0, at
         elif entry.fact and document.is_pmm:
-            yield (entry.date, normalized_text(entry)), at
+            yield (entry.date, normalized_text(entry)), 0, at
         elif entry.kind in (Kind.PARAGRAPH, Kind.ITEM) and len(words(entry.text[:200])) >= LEAST_WORDS:
             context = (
                 titles_above(entry),
@@ -97,7 +97,7 @@ def _comparable(entries: list[Entry], document: Document) -> Iterator[tuple[obje
                 *_STEP_NUMBER.findall(entry.text),
                 *(parent.text for parent in parents),
             )
-            yield (context, entry.date, normalized_text(entry)), at
+            yield (context, entry.date, normalized_text(entry)), parents[-1].line if parents else 0, at
         if entry.kind is Kind.ITEM:
             parents.append(entry)
         elif entry.kind is Kind.HEADING or entry.text.endswith((":", "：", "**")):

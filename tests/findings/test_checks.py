@@ -182,6 +182,26 @@ def test_the_links_of_a_skill_inside_the_code_are_not_checked(pmm, vault):
     assert found == [("broken-link", "../../app/CLAUDE.md", 1)]
 
 
+def test_a_link_into_a_submodule_that_is_not_fetched(pmm, vault):
+    commit = vault.commit({"SOUL.md": "", "MEMORY.md": "See [the map](brain/map.md).\n"})
+    vault.git("update-index", "--add", "--cacheinfo", f"160000,{commit},brain")
+    (vault.path / "brain").mkdir()
+    vault.commit()
+    assert "broken-link" not in [rule for rule, *_ in findings(pmm, vault)]
+
+
+@pytest.mark.parametrize(("name", "rows"), [("book/chapter.md", 1), ("book/chapter_2026-01-29.md", 0)])
+def test_a_dated_document_may_hold_garbled_output(pmm, vault, name, rows):
+    vault.write({"SOUL.md": "", "MEMORY.md": "", name: "# Log\n\nOutput\\n- one\\n- two\n"})
+    assert findings(pmm, vault) == [("damaged", name, 3)] * rows
+
+
+def test_two_runs_with_one_title_may_each_have_the_same_result(pmm, vault):
+    run = "- **Run on main**\n  - Lint passed with no warnings at all\n  - {} tests\n"
+    vault.write({"SOUL.md": "", "MEMORY.md": run.format(10) + run.format(12)})
+    assert findings(pmm, vault) == []
+
+
 def test_claude_codes_paths_are_its_projects(pmm, vault):
     index = "- `docs/a.md`\n- `deep/b.md`\n- `docs/gone.md`\n"
     vault.commit({".claude/memory/MEMORY.md": index, "docs/a.md": "", "packages/deep/b.md": ""})

@@ -199,6 +199,11 @@ class _Links:
         if is_elsewhere or any(mark in path for mark in "{<$*\0:"):
             return ""
         file, vault = path if path.lower().endswith(".md") else f"{path}.md", self._vault
-        if vault.protection.protects(file) or vault.listing.is_unread(file):
+        if vault.protection.protects(file) or vault.listing.is_unread(file) or self._is_in_a_submodule(path):
             return ""
         return path
+
+    def _is_in_a_submodule(self, path: str) -> bool:
+        git = self._vault.history.git
+        empty = (folder for folder in self._vault.listing.empty_folders if path.startswith(f"{folder.rstrip('/')}/"))
+        return git is not None and any(map(git.repository.is_submodule, empty))

@@ -14,7 +14,7 @@ from pmm_desktop.files.working_tree import WorkingTree
 from pmm_desktop.findings.check import Found, check
 from pmm_desktop.findings.conflict_copies import conflict_copies
 from pmm_desktop.findings.finding import Finding, Fix, Severity
-from pmm_desktop.findings.notes import checked_notes, in_each_note
+from pmm_desktop.findings.notes import checked_notes, has_a_dated_name, in_each_note
 from pmm_desktop.problems import Stage
 from pmm_desktop.repair.repairs import MendText
 from pmm_desktop.text.decoding import from_utf16, is_binary
@@ -44,7 +44,7 @@ _QUOTE_OR_TIME = re.compile(r'"|\d\d:\d\d:\d\d')
 )
 def damaged(vault: Vault) -> Found:
     """Merge conflict markers, line breaks written as `\\n`, a sync tool's conflict copy, binary data, and text that
-    isn't UTF-8. **Restore the text** mends line numbers, mojibake and UTF-16
+    isn't UTF-8. **Restore the text** mends line numbers, mojibake and UTF-16. Dated documents are exempt
     """
     for path, original in conflict_copies(vault).items():
         if vault.role(path) is not Role.GENERATED:
@@ -55,11 +55,16 @@ def damaged(vault: Vault) -> Found:
 
 
 def _damage_in(vault: Vault, note: Document) -> list[Finding]:
-    if vault.layout.agent.is_archived(note.path):
+    if vault.layout.agent.is_archived(note.path) or _is_an_old_record(note):
         return []
     # What one tool did all over a file is one finding.
     alike = grouped([*_damaged_text(note), *_garbled(note, vault.tree)], lambda finding: finding.message)
     return [replace(finding, key=first.key) for first, *others in alike.values() for finding in (first, *others)]
+
+
+def _is_an_old_record(note: Document) -> bool:
+    """A dated document, such as a saved transcript, is full of pasted output."""
+    return note.role is Role.REFERENCE and has_a_dated_name(note)
 
 
 def _mending(path: str) -> tuple[Fix]:
@@ -68,10 +73,10 @@ def _mending(path: str) -> tuple[Fix]:
 
 def _misencoded(vault: Vault) -> Iterator[Finding]:
     for problem in vault.tree.problems:
-        if problem.is_damage and problem.file in checked_notes(vault):
+        if problem.is_damage and (note := checked_notes(vault).get(problem.file)) and not _is_an_old_record(note):
             is_mendable = _has_utf16(vault.tree.listing.files[problem.file].location)
             fixes = _mending(problem.file) if is_mendable else ()
-            key = f"{problem.file} {problem.message} {vault.documents[problem.file].blob}"
+            key = f"{problem.file} {problem.message} {note.blob}"
             yield Finding(Passage(problem.file, problem.line or 1), problem.message, key, fixes=fixes)
 
 
