@@ -62,8 +62,8 @@ def reversal(old: str, new: str) -> tuple[Stance, Stance] | None:
     before, after = stances_in(old), stances_in(new)
     for was in before:
         for now in after:
-            is_about_the_same = _is_about_the_same(was, now, is_paired=len(before) == len(after) == 2)
-            if was.is_against != now.is_against and was.limits == now.limits and is_about_the_same:
+            is_opposed = was.is_against != now.is_against and was.limits == now.limits
+            if is_opposed and _is_about_the_same(was, now, is_paired=len(before) == len(after) == 2):
                 is_still_said = any(_agree(was, other) for other in after)
                 if not is_still_said and not any(_agree(now, other) for other in before):
                     return was, now
