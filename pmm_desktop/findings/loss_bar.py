@@ -45,8 +45,8 @@ def was_reviewed(revision: Revision) -> bool:
 def lost_lines(vault: Vault, removals: list[Removal]) -> list[Removal]:
     """Return the lost lines among one revision's removals, gravest first, or none if all are doubtful."""
     lines = sorted(filter(_is_plainly_lost, removals), key=lambda line: gravity(vault, line))
-    sure = [line for line in lines if _is_surely_a_loss(vault, line)]
-    return lines if sure or sum(map(is_a_rule, lines)) >= _MANY_RULES else []
+    has_a_sure_one = any(_is_surely_a_loss(vault, line) for line in lines[:1])  # Sure ones are sorted first.
+    return lines if has_a_sure_one or sum(map(is_a_rule, lines)) >= _MANY_RULES else []
 
 
 def is_a_rule(line: Removal) -> bool:
