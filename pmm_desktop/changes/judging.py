@@ -3,11 +3,12 @@
 docs/history.md lists the steps in their order.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from pmm_desktop.agents.agent import REMEMBERED, Role
 from pmm_desktop.changes.churn import Lead, is_churn, is_passing, replaced_leads
 from pmm_desktop.changes.fate import Fate, Verdict
+from pmm_desktop.changes.judged_notes import JudgedNotes
 from pmm_desktop.changes.retirements import Retirements
 from pmm_desktop.changes.successors import Successors
 from pmm_desktop.changes.tracing import Tracer
@@ -22,7 +23,6 @@ from pmm_desktop.text.rules import is_firm_rule, is_instruction, obliges
 from pmm_desktop.text.stances import forbids, reversal, reversed_rule_in
 from pmm_desktop.text.terms import Terms, clauses_of, shared_terms
 from pmm_desktop.text.words import fold
-from pmm_desktop.vault.vault import Vault
 
 #: An entry is lost if its missing clauses have this share of its terms, or if one of them is an instruction.
 _SHARE_MISSING = 0.3
@@ -34,8 +34,8 @@ _SHARE_OF_AN_ECHO = 0.4
 
 
 class Judge:
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
+    def __init__(self, notes: JudgedNotes) -> None:
+        self._notes, self._vault = notes, notes.vault
         self._replaced_leads = Memo[int, set[Lead]]()
 
     def verdict_on(self, change: Change) -> Verdict:
@@ -43,7 +43,7 @@ class Judge:
         if role is Role.GENERATED:
             return Verdict(Fate.REPLACED)
         if role not in REMEMBERED:  # One commit can drop a hundred thousand lines of documents.
-            return Verdict(Fate.REPLACED if self._is_churn(change) else Fate.LOST)
+            return Verdict(Fate.REPLACED if self.is_churn(change) else Fate.LOST)
         clauses = self._clauses(old)
         places = {clause: self._place_of(change, clause, terms) for clause, terms in clauses.items()}
         if clauses and not _is_much_missing(clauses, places):
@@ -53,7 +53,7 @@ class Judge:
         }
         if not _is_much_missing(clauses, places):
             return Verdict(Fate.REPLACED, _found(clauses, places))
-        if self._is_churn(change) or is_passing(old) or self._describes_code(old) or self._retirements.has(change):
+        if self.is_churn(change) or is_passing(old) or self._describes_code(old) or self._retirements.has(change):
             return Verdict(Fate.REPLACED)
         if role is Role.LOADED:
             for clause in [clause for clause in clauses if not places[clause]]:
@@ -80,6 +80,13 @@ class Judge:
         is_lost = missing and not self._retirements.has(change)
         return Verdict(Fate.LOST, missing=missing) if is_lost else Verdict(Fate.REPLACED)
 
+    def clause_places(self, change: Change) -> dict[str, Passage | None]:
+        """For each clause of a removed entry, the line that says it or that took its place, or None."""
+        return {
+            clause: self._place_of(change, clause, terms) or self._successor(change, clause, terms)
+            for clause, terms in self._clauses(change.entry).items()
+        }
+
     def is_echoed(self, text: str) -> bool:
         """Whether a loaded line is on the same matter as `text`, and so may say it in quite other words."""
         terms = self._tracer.terms(text)
@@ -92,13 +99,13 @@ class Judge:
         clauses = (clause for note in notes for entry in note.entries for clause in clauses_of(entry.text))
         return [set(self._tracer.terms(clause)) for clause in clauses]
 
-    @cached_property
+    @property
     def _tracer(self) -> Tracer:
-        return Tracer(self._vault)
+        return self._notes.tracer
 
     @cached_property
     def _successors(self) -> Successors:
-        return Successors(self._vault, self._tracer)
+        return Successors(self._notes)
 
     @cached_property
     def _retirements(self) -> Retirements:
@@ -137,18 +144,16 @@ class Judge:
             return None
         return place if forbids(clause) == forbids(place.text) else None
 
-    def _is_churn(self, change: Change) -> bool:
+    def is_churn(self, change: Change) -> bool:
         before = change.record.before
         assert before
         leads = self._replaced_leads.get(before.delta, None, self._find_replaced_leads, change, before.delta)
         return is_churn(change.file, change.entry, self._vault.layout.agent, leads)
 
     def _find_replaced_leads(self, change: Change, delta: int) -> set[Lead]:
-        vault = self._vault
-        entries, today = vault.history.deltas.entries(delta), vault.entries_at(change.file, "")
-        return replaced_leads(
-            entries.removed, entries.added, lambda: vault.entries_at(change.file, change.revision.id) or [], today or []
-        )
+        notes, entries = self._notes, self._notes.changed_entries(delta)
+        afterwards = partial(notes.entries_after, change)
+        return replaced_leads(entries.removed, entries.added, afterwards, notes.entries(change.file))
 
     def _describes_code(self, entry: Entry) -> bool:
         """A coding agent's line on what the code has goes when the code changes, and the code itself still tells."""

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.fate import Fate, Verdict
+from pmm_desktop.changes.judged_notes import JudgedNotes
 from pmm_desktop.changes.judging import Judge
 from pmm_desktop.files.documents import Document
 from pmm_desktop.history.changes import Change, ChangeKind
@@ -78,7 +79,7 @@ class Fates:
         """Prepare to classify removed text. Passing `recent` (all changes since a time) avoids a full history read."""
         self.vault, self._recent = vault, recent
         self._taken_out = vault.entries_taken_out()
-        self.judge, self._verdicts = Judge(vault), dict[str, Verdict]()
+        self.judge, self._verdicts = Judge(JudgedNotes(vault)), dict[str, Verdict]()
 
     @cached_property
     def last_removals(self) -> dict[int, Change]:

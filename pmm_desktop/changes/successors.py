@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from pmm_desktop.changes.tracing import Tracer
+from pmm_desktop.changes.judged_notes import JudgedNotes
 from pmm_desktop.history.changes import Change
 from pmm_desktop.memo import Memo
 from pmm_desktop.text.decoding import to_text
@@ -14,7 +14,6 @@ from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import forbids
 from pmm_desktop.text.terms import Terms, shared_terms
 from pmm_desktop.text.words import words
-from pmm_desktop.vault.vault import Vault
 
 #: A line that came as a clause went is its successor if it has this share of the clause's terms, by rarity.
 _SHARE = 0.3
@@ -31,8 +30,8 @@ _MOST_FILES = 20
 
 
 class Successors:
-    def __init__(self, vault: Vault, tracer: Tracer) -> None:
-        self._vault, self._tracer = vault, tracer
+    def __init__(self, notes: JudgedNotes) -> None:
+        self._notes, self._tracer = notes, notes.tracer
         self._newer = Memo[tuple[str, str], list[tuple[Entry, Terms]]]()
         self._earlier = Memo[tuple[str, str], set[str]]()
         self._translations = Memo[int, tuple[bool, bool]]()
@@ -41,7 +40,7 @@ class Successors:
         """Return today's line on the matter of a removed clause, among those that its file has gained since."""
         weights, found = self._tracer.weights(terms), None
         best = _SHARE_OF_A_SHORT_CLAUSE if sum(terms.values()) <= _SHORT_CLAUSE else _SHARE
-        path, total = self._vault.renames.current_name(change.file), sum(weights.values())
+        path, total = self._notes.current_name(change.file), sum(weights.values())
         for entry, own in self._newer.get((path, change.revision.id), None, self._written_since, path, change):
             shared = own.keys() & terms.keys()
             share = sum(weights[term] for term in shared) / total
@@ -76,20 +75,20 @@ class Successors:
 
     def _lines_at(self, path: str, revision: str) -> set[str]:
         def read() -> set[str]:
-            return {line.rstrip() for line in to_text(self._vault.history.read(path, revision) or b"").split("\n")}
+            return set(to_text(self._notes.vault.history.read(path, revision) or b"").split("\n"))
 
         return self._earlier.get((path, revision), None, read)
 
     def _written_since(self, path: str, change: Change) -> list[tuple[Entry, Terms]]:
-        is_own_file = path == self._vault.renames.current_name(change.file)
+        is_own_file = path == self._notes.current_name(change.file)
         earlier = self._lines_at(change.origin if is_own_file else path, change.revision.base)
-        today = _said(self._vault.entries_at(path, "") or ())
+        today = _said(self._notes.entries(path))
         newer = (entry for entry in today if not earlier.issuperset(entry.text.split("\n")))
         return [(entry, self._tracer.terms(entry.text)) for entry in newer]
 
     def _compare(self, delta: int) -> tuple[bool, bool]:
         """Whether a file's change is a translation, and whether it wrote as many bans as it removed."""
-        entries = self._vault.history.deltas.entries(delta)
+        entries = self._notes.changed_entries(delta)
         old, new = _said(entries.removed), _said(entries.added)
         if len(new) < max(_FEWEST_TRANSLATED, _SHARE_TRANSLATED * len(old)):
             return False, False

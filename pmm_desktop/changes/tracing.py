@@ -7,11 +7,14 @@ from heapq import nsmallest
 
 from pmm_desktop.agents.agent import REMEMBERED, Role
 from pmm_desktop.search.of_vault import present_index
+from pmm_desktop.text.parsing.entry import Entry
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.rarity import idf
 from pmm_desktop.text.terms import Terms, terms_of
 from pmm_desktop.vault.vault import Vault
 
+#: A passage's lines, each with its terms.
+Lines = list[tuple[Passage, set[str]]]
 #: A passage says what a clause said if it has this share of the clause's terms, weighted by rarity.
 _SHARE_IN_MEMORY = 0.5
 #: Skills and reports are many and on every matter, so some of them have half of any clause by chance.
@@ -52,9 +55,9 @@ class Tracer:
         least = _SHARE_OF_A_SHORT_CLAUSE if sum(terms.values()) <= _SHORT_CLAUSE else _SHARE_IN_MEMORY
         fitting = []
         for passage, share in self._shares(weights, least):
-            role = self._vault.role(self._index.group_of(passage).origin.path)
-            if role in REMEMBERED or (role is Role.REFERENCE and share >= _SHARE_IN_DOCUMENTS):
-                fitting.append((-share - _BONUS.get(role, 0), self._index.place_of(passage), passage))
+            role, order = self._standing_of(passage)
+            if role and (role in REMEMBERED or (role is Role.REFERENCE and share >= _SHARE_IN_DOCUMENTS)):
+                fitting.append((-share - _BONUS.get(role, 0), order, passage))
         for *_, passage in nsmallest(_MOST_TRACES, fitting):
             if place := self._best_line(passage, weights, least):
                 yield place
@@ -73,10 +76,20 @@ class Tracer:
 
     def _passages(self, term: str) -> frozenset[int]:
         if term not in self._passages_by_term:
-            expression = f'"{term[:-1]}"*' if term[-1] == "*" else f'"{term}"'
-            with self._index.reading():
-                self._passages_by_term[term] = frozenset(self._index.passages(f"{{text context}}: {expression}"))
+            self._passages_by_term[term] = self._find_passages(term)
         return self._passages_by_term[term]
+
+    def _find_passages(self, term: str) -> frozenset[int]:
+        expression = f'"{term[:-1]}"*' if term[-1] == "*" else f'"{term}"'
+        with self._index.reading():
+            return frozenset(self._index.passages(f"{{text context}}: {expression}"))
+
+    def _standing_of(self, passage: int) -> tuple[Role | None, object]:
+        """The role of a passage's note, or None if the passage doesn't count, and a key that sorts it among equals."""
+        return self._vault.role(self._path_of(passage)), self._index.place_of(passage)
+
+    def _path_of(self, passage: int) -> str:
+        return self._index.group_of(passage).origin.path
 
     def _best_line(self, passage: int, weights: Terms, least: float) -> Passage | None:
         """The line with most of the terms. None if they lie far apart, as they can in a long log or block of code."""
@@ -88,9 +101,11 @@ class Tracer:
         # In a short passage, its headings may have up to half of the terms that count.
         return lines[best][0] if share >= (least / 2 if len(lines) <= 2 * _LINES_AROUND + 1 else least) else None
 
-    def _read_lines(self, passage: int) -> list[tuple[Passage, set[str]]]:
-        path = self._index.group_of(passage).origin.path
+    def _read_lines(self, passage: int) -> Lines:
         with self._index.reading():
             entries = list(map(self._index.entry_at, self._index.passage_of(passage)))
+        return self._lines_in(self._path_of(passage), entries)
+
+    def _lines_in(self, path: str, entries: list[Entry]) -> Lines:
         lines = (line for entry in entries for line in enumerate(entry.text.split("\n"), entry.line))
         return [(Passage(path, number, text=text), set(self.terms(text))) for number, text in lines]

@@ -66,7 +66,7 @@ def _paths_from(folder: Path, loader: Loader) -> AbstractContextManager[None]:
     from pmm_desktop.files.roots import named_folder
     from pmm_desktop.vault.paths import relative_paths, with_relative_paths
 
-    start = named_folder(folder)
+    start = loader.start = named_folder(folder)
     return terminal.rewriting_paths(
         lambda text: loader.run(relative_paths, start).in_text(text),
         lambda data: loader.run(with_relative_paths, data, start),

@@ -19,7 +19,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.text.words import with_labels
 
 T = TypeVar("T")
-_LABEL = re.compile(r"(\[credential(?: \d+)?\])")
+LABEL = re.compile(r"(\[credential(?: \d+)?\])")
 _NO_TEXT = frozenset({int, float, bool, type(None)})
 
 
@@ -46,13 +46,18 @@ class Mask:
         """Return `text` with credentials masked. In a dict key (`is_key`), ordinary-word passwords stay unmasked."""
         if not self:
             return text
-        parts = _LABEL.split(text)  # What is masked already stays as it is.
+        parts = LABEL.split(text)  # What is masked already stays as it is.
         parts[::2] = (self._masked(part, is_key=is_key) for part in parts[::2])
         return "".join(parts)
 
     def labels_in(self, text: str) -> list[str]:
         """Return the credential labels that `text` has once it is masked."""
-        return _LABEL.findall(self.text(text))
+        return LABEL.findall(self.text(text))
+
+    def hidden_in(self, text: str) -> dict[str, str]:
+        """Return, for each label that `text` has once it is masked, the credential as `text` spells it."""
+        spans = self._matcher.spans(text, with_ordinary=True) if self._numbers else ()
+        return {f"[credential {self._numbers[value]}]": text[start:end] for start, end, value in spans}
 
     def within(self, value: T) -> T:
         """Return a nested value with credentials masked. Strings that would become equal get a suffix like " (2)"."""

@@ -47,6 +47,8 @@ class Correction(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=
     #: Empty leaves the kind as it was found.
     kind: KindName = ""
     dismissed: bool = False
+    #: One line on what the subject is. It is shown in place of a quotation from the notes.
+    description: str = ""
 
 
 class Settings(Struct, frozen=True):

@@ -64,6 +64,7 @@ def _subject_json(subject: Subject) -> dict[str, Any]:
         "name": subject.name,
         "kind": subject.kind,
         "aliases": subject.aliases,
+        **({"description": subject.description} if subject.description else {}),
         "files": subject.files,
         "days": len(subject.days),
         "first": subject.days[0] if subject.days else None,

@@ -22,6 +22,7 @@ class SubjectRow(Struct, frozen=True):
     last_day: str
     activity: Activity
     quote: Quote | None
+    description: str
 
 
 class LoadedFile(Struct, frozen=True):
@@ -52,4 +53,5 @@ def subject_row(subject: Subject, span: tuple[str, str] | None, nodes: Mapping[s
         last_day=subject.days[-1] if subject.days else "",
         activity=activity_of(subject.days, span),
         quote=subject.quote,
+        description=subject.description,
     )

@@ -8,7 +8,7 @@ from pmm_desktop.files.layout import Layout
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.lines import Lines
 from pmm_desktop.repair.repairs import Choice
-from pmm_desktop.repair.version import FileVersion
+from pmm_desktop.repair.version import FileVersion, refuse_if_damaged
 from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.alignment import matching
 from pmm_desktop.text.decoding import to_text
@@ -24,6 +24,7 @@ class Draft:
         self.root = layout.root
         self._before: dict[str, bytes | None] = {}
         self._after: dict[str, bytes | None] = {}
+        self._texts: dict[str, tuple[bytes, str]] = {}
         self.choices: list[Choice] = []
         self.warnings: list[str] = []
         #: By its new path, the old path of each note that is moved.
@@ -47,6 +48,14 @@ class Draft:
         if path not in self._before:
             self._before[path] = self._read(path)
         return self._after.get(path, self._before[path])
+
+    def text(self, path: str) -> str:
+        """A note's text as the app shows it, or "" if there is none. Raises PmmError if the note is damaged."""
+        data = self.data(path) or b""
+        if path not in self._texts or self._texts[path][0] is not data:
+            refuse_if_damaged(path, data)
+            self._texts[path] = data, to_text(self._layout.redaction.apply(data))
+        return self._texts[path][1]
 
     def version(self, path: str) -> FileVersion:
         if (data := self.data(path)) is None:

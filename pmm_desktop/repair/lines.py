@@ -66,6 +66,11 @@ class Lines(Struct, frozen=True):
         return replace(self, all=lines + self.all[at:])
 
 
+def lines_of(text: str) -> list[str]:
+    """The lines of a text that has plain line ends, without them."""
+    return text.removesuffix("\n").split("\n") if text else []
+
+
 def bare(line: bytes) -> bytes:
     return line.rstrip(b"\r\n")
 

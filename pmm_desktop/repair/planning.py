@@ -15,6 +15,7 @@ from pmm_desktop.history.changes import Change
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair import (
     above_cut,
+    accepting,
     editing,
     indexing,
     moving,
@@ -27,6 +28,7 @@ from pmm_desktop.repair import (
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.preview import comparison_of
 from pmm_desktop.repair.repairs import (
+    Accept,
     AddNote,
     AddToGlobal,
     AddToIndex,
@@ -70,13 +72,15 @@ def plan(vault: Vault, *wanted: Repair) -> Plan:
     for path in (repair.path for repair in repairs if isinstance(repair, MendText)):
         draft.put(path, as_utf8(draft.data(path) or b""))  # The other repairs can't read UTF-16.
     reports = [carry_out(vault, draft, repair) for repair in _combined(repairs)]
-    reports += _delete_emptied_notes(vault, draft)
+    reports += delete_emptied_notes(vault, draft)
     real_edits = with_real_text(draft.edits, vault.layout.redaction)
     edits = tuple(_with_modes(vault, edit, draft.origins.get(edit.path, edit.path)) for edit in real_edits)
     report = ". ".join(reports) if len(reports) <= _MOST_REPORTS else f"Made {len(repairs):,} fixes in {draft.where}"
     choices = tuple(dict.fromkeys(draft.choices))
     comparison = comparison_of(as_shown(vault, edits), mask, draft.moves)
-    return Plan(report, edits, comparison, " ".join([*draft.warnings, *_over_the_limit(vault, draft)]), choices)
+    warning = " ".join([*draft.warnings, *_over_the_limit(vault, draft)])
+    accepted = tuple(repair for repair in repairs if isinstance(repair, Accept))
+    return Plan(report, edits, comparison, warning, choices, accepted)
 
 
 def note_source(vault: Vault, path: str) -> Rewrite:
@@ -139,6 +143,8 @@ def carry_out(vault: Vault, draft: Draft, repair: SingleRepair) -> str:
         case MendText(path):
             draft.put(path, mended(draft.data(path) or b""))
             return f"Restored the text of {path}"
+        case Accept():
+            return accepting.accept(vault, draft, repair)
         case Rewrite():
             return rewriting.rewrite(vault, draft, repair)
         case AddNote(title, text):
@@ -157,7 +163,7 @@ def carry_out(vault: Vault, draft: Draft, repair: SingleRepair) -> str:
             return notes.delete_note(vault, draft, path)
 
 
-def _delete_emptied_notes(vault: Vault, draft: Draft) -> list[str]:
+def delete_emptied_notes(vault: Vault, draft: Draft) -> list[str]:
     """Delete the notes that the repairs left blank, or the index would still lead to them. A loaded file stays."""
     emptied = [
         edit.path for edit in draft.edits if edit.before and edit.after is not None and not to_text(edit.after).strip()

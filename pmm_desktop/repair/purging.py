@@ -13,6 +13,7 @@ from pmm_desktop.repair.text_pattern import TextPattern
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.preferences import load_preferences, update_preferences
+from pmm_desktop.storage.proposals import ProposalStore
 from pmm_desktop.storage.redaction import MIN_FORGOTTEN_BYTES, marked
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults, save_record
@@ -43,7 +44,7 @@ class _Eraser:
 def purge(loader: Loader, pattern: TextPattern, spellings: list[str], *, is_still_read: bool) -> bool:
     """Remove a text from the app's stored data, for this vault and for any vault that shares files with it.
 
-    Returns whether the snapshots, undo log or transcript excerpts had the text. The index and related recent queries
+    Returns whether the snapshots, undo log, proposals or sessions had the text. The index and related recent queries
     are erased too. Each of `spellings` (the forms in which the text was written) is hashed, to redact it in future.
     A short text could be guessed from its hash, so it is hashed only if git or a note still has it (`is_still_read`).
     """
@@ -89,6 +90,7 @@ def _redactions(record: VaultRecord, pattern: TextPattern, eraser: _Eraser) -> l
     return [
         partial(SnapshotStore(record.id, path_of(record.uri)).redact, in_notes),
         partial(UndoLog(record.id).redact, in_notes),
+        partial(ProposalStore(record.id).redact, in_notes),
         partial(SessionStore(record.id).redact, in_excerpts),
     ]
 

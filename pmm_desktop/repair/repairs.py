@@ -138,9 +138,19 @@ class AddToGlobal(Struct, frozen=True, tag=True):
     text: str
 
 
+class Accept(Struct, frozen=True, tag=True):
+    """Make some of a proposal's edits."""
+
+    proposal: str
+    #: The positions of the edits in the proposal.
+    edits: tuple[int, ...]
+    #: For an edit that the owner has changed, its position and the text to write in place of the proposed one.
+    own_texts: tuple[tuple[int, str], ...] = ()
+
+
 NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote | TakeNotes | AddToGlobal
 RoomRepair = MoveSection | ArchiveLines | ShortenIndexLines | MoveAboveCut
-SingleRepair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | RoomRepair | NoteRepair
+SingleRepair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | Accept | RoomRepair | NoteRepair
 
 
 class Together(Struct, frozen=True, tag=True):
@@ -220,6 +230,8 @@ class Plan(Struct, frozen=True):
     #: What the user may not expect, such as that the repair leaves a loaded file over its limit.
     warning: str = ""
     choices: tuple[Choice, ...] = ()
+    #: The proposals that the repair accepts.
+    accepted: tuple[Accept, ...] = ()
 
     @property
     def new_note(self) -> str:

@@ -3,7 +3,7 @@
 from pmm_desktop.problems import PmmError
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.index_line import follow_edit
-from pmm_desktop.repair.lines import Lines, Splice, bare
+from pmm_desktop.repair.lines import Lines, Splice, bare, lines_of
 from pmm_desktop.repair.merging import merged
 from pmm_desktop.repair.repairs import Rewrite
 from pmm_desktop.repair.version import FileVersion
@@ -24,7 +24,7 @@ def editable_text(version: FileVersion) -> str:
 def rewrite(vault: Vault, draft: Draft, repair: Rewrite) -> str:
     """Apply the lines that the user changed to the note as it is now. The other lines keep their bytes."""
     path, base = repair.path, draft.parsed(repair.path, repair.base)
-    ours = base.lines.rewritten(0, _lines_of(editable_text(base)), _lines_of(repair.text))
+    ours = base.lines.rewritten(0, lines_of(editable_text(base)), lines_of(repair.text))
     if (found := draft.data(path)) is None:
         draft.put(path, ours.data)
         draft.warnings.append(f"{path} was deleted while you were editing it. Saving makes it again.")
@@ -38,10 +38,6 @@ def rewrite(vault: Vault, draft: Draft, repair: Rewrite) -> str:
     follow_edit(vault, draft, before)
     others = [edit.path for edit in draft.edits if edit.path != path]
     return f"Saved {path}, and its line in {others[0]}" if others else f"Saved {path}"
-
-
-def _lines_of(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []
 
 
 def _with_both(base: Lines, ours: Lines, theirs: Lines) -> Lines:

@@ -10,7 +10,7 @@ from pmm_desktop.agents.pmm_config import with_automatic_recall
 from pmm_desktop.files.settings import FILE_NAME, Pocket, Settings, decode_settings, read_settings
 from pmm_desktop.graph.attention import promotion
 from pmm_desktop.problems import PmmError, Stage
-from pmm_desktop.repair.lines import Lines
+from pmm_desktop.repair.lines import Lines, lines_of
 from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.preferences import update_preferences
 from pmm_desktop.storage.undo_log import FileEdit
@@ -57,15 +57,20 @@ def dismiss_phrase(vault: Vault, phrase: str) -> SettingsChange:
 
 def replace_settings(vault: Vault, before: Settings, after: Settings) -> SettingsChange:
     """Write the settings `after`. Raises PmmError if the file no longer holds the settings `before`."""
-    from pmm_desktop.files.settings_writer import with_settings  # Few runs need tomlkit, which is slow to import.
-
     writer = writer_of(vault)
     found = writer.read(FILE_NAME)
-    if decode_settings(text := to_text(found or b"")) != before:
+    if decode_settings(to_text(found or b"")) != before:
         raise PmmError(f"{FILE_NAME} was edited in the meantime, so it is left as it is.")
-    lines = Lines.of(found or b"").rewritten(0, _lines_of(text), _lines_of(with_settings(text, after)))
-    writer.apply_without_undo([FileEdit(FILE_NAME, found, lines.data)])
+    writer.apply_without_undo([FileEdit(FILE_NAME, found, settings_bytes(found, after))])
     return before, after
+
+
+def settings_bytes(found: bytes | None, new: Settings) -> bytes:
+    """Return the settings file `found`, edited to hold the settings `new`. The other lines keep their bytes."""
+    from pmm_desktop.files.settings_writer import with_settings  # Few runs need tomlkit, which is slow to import.
+
+    text = to_text(found or b"")
+    return Lines.of(found or b"").rewritten(0, lines_of(text), lines_of(with_settings(text, new))).data
 
 
 def always_recall(vault: Vault) -> None:
@@ -85,7 +90,3 @@ def always_recall(vault: Vault) -> None:
 def _correct(vault: Vault, name: str, correct: Callable[[Settings, Subject], Settings]) -> SettingsChange:
     before = settings(vault)
     return replace_settings(vault, before, correct(before, subject_named(vault, name)))
-
-
-def _lines_of(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []

@@ -34,10 +34,7 @@ class FileVersion(Struct, frozen=True):
 
     @classmethod
     def of(cls, path: str, data: bytes, dialect: Dialect, redaction: Redaction) -> "FileVersion":
-        if b"\0" in data or is_binary(data):
-            raise PmmError(
-                f"{path} is damaged, or is not in UTF-8, so it is left alone. The Inbox says how to mend it."
-            )
+        refuse_if_damaged(path, data)
         parsed = list(_as_written(parse(to_text(redaction.apply(data)), dialect)))
         entries, after_rules = list[Entry](), set[int]()
         for entry in parsed:
@@ -75,6 +72,11 @@ class FileVersion(Struct, frozen=True):
         """Return the indexes in `entries` of the entries that overlap `lines` (line numbers, counted from 0)."""
         first = bisect_right(self.entries, lines.start, key=lambda entry: entry.last_line)
         return range(first, bisect_right(self.entries, lines.stop, key=lambda entry: entry.line))
+
+
+def refuse_if_damaged(path: str, data: bytes) -> None:
+    if b"\0" in data or is_binary(data):
+        raise PmmError(f"{path} is damaged, or is not in UTF-8, so it is left alone. The Inbox says how to mend it.")
 
 
 def _as_written(entries: list[Entry]) -> Iterator[Entry]:

@@ -54,6 +54,10 @@ def undo_folder() -> Path:
     return data_folder() / "undo"
 
 
+def proposals_folder() -> Path:
+    return data_folder() / "proposals"
+
+
 def demo_folder() -> Path:
     return cache_folder().resolve() / "demo" / "Tidewater"
 

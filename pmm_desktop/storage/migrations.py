@@ -11,6 +11,7 @@ Each stored format has a version number, and data with a newer one is refused an
 | Sessions                | 2       | `history.sessions.store` |
 | The undo log            | 1       | `storage.undo_log`       |
 | The journal of a write  | 1       | `repair.journal`         |
+| Proposals               | 1       | `storage.proposals`      |
 | The installed model     | 1       | `models.catalog`         |
 
 A new field with a default value needs no migration. Nor does the index, a cache that is rebuilt whenever

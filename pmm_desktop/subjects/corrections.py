@@ -54,15 +54,22 @@ def retyped(settings: Settings, subject: Name, kind: SubjectKind) -> Settings:
     return _with(settings, Correction(subject.name, subject.aliases, kind))
 
 
+def described(settings: Settings, subject: Name, name: str, kind: str, description: str) -> Settings:
+    """The settings with a subject's name, kind and description changed. An empty one stays as it is."""
+    return _with(settings, Correction(name or subject.name, subject.spellings, kind, description=description))
+
+
 def dismissed(settings: Settings, subject: Name) -> Settings:
     return _with(settings, Correction(subject.name, subject.aliases, dismissed=True))
 
 
 def _with(settings: Settings, new: Correction) -> Settings:
-    """Return `settings` with `new` replacing its subject's earlier corrections, whose aliases and kind it inherits."""
+    """Return `settings` with `new` replacing its subject's earlier corrections, and inheriting what they said."""
     earlier = [old for old in settings.subjects if _keys(old) & _keys(new)]
     aliases = _others(new.name, *(name for old in earlier for name in (old.name, *old.aliases)), *new.aliases)
-    new = replace(new, aliases=(*aliases,), kind=new.kind or next((old.kind for old in earlier if old.kind), ""))
+    kind = next((one.kind for one in (new, *earlier) if one.kind), "")
+    description = next((one.description for one in (new, *earlier) if one.description), "")
+    new = replace(new, aliases=(*aliases,), kind=kind, description=description)
     return replace(settings, subjects=(*(old for old in settings.subjects if old not in earlier), new))
 
 
@@ -75,6 +82,7 @@ def _merged(correction: Correction, meant: list[Name]) -> Name:
         (*_others(correction.name, *correction.aliases, *(spelling for name in meant for spelling in name.spellings)),),
         (*dict.fromkeys(member for name in meant for member in name.members),),
         is_certain=True,
+        description=correction.description,
     )
 
 

@@ -61,6 +61,8 @@ class Name(Struct, frozen=True):
     is_certain: bool = False
     #: The name is one common word.
     is_ordinary: bool = False
+    #: The line that the user has accepted on what the subject is.
+    description: str = ""
 
     @property
     def id(self) -> str:

@@ -13,6 +13,7 @@ from pmm_desktop.storage.folders import cache_folder, make_private
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.positions import position_files
 from pmm_desktop.storage.preferences import update_preferences
+from pmm_desktop.storage.proposals import ProposalStore
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import known_vaults, path_id
 from pmm_desktop.vault.former_vault import erase_former_sessions, erase_former_snapshots, former_record
@@ -34,10 +35,11 @@ def erase_transcripts(vault: Vault) -> None:
 
 
 def erase_snapshots(vault: Vault) -> None:
-    """Erase the snapshots and all that may hold their text: the index, the undo log and the recent queries."""
+    """Erase the snapshots and all that may hold their text: the index, undo log, decided proposals and queries."""
     root, had_queries = vault.root, bool(vault.own_preferences.recent_queries)
     vault.store.erase()
     vault.undo_log.erase()
+    vault.proposals.drop(lambda proposal: not proposal.is_waiting)
     vault.loader.erase_index()
     erase_former_snapshots(root)
     if had_queries:
@@ -78,7 +80,7 @@ def _removal_mark(root: Path) -> Path:
 
 
 def erase_stores(root: Path) -> None:
-    """Erase a vault's snapshots, sessions, undo log, index, alerts and node positions."""
+    """Erase a vault's snapshots, sessions, undo log, proposals, index, alerts and node positions."""
     records, former = known_vaults(), former_record(root)
     ids = [record.id for record in records if record.uri == root.as_uri() or record == former]
     if all(record.id != path_id(root) for record in records):  # Release 1.0 kept snapshots, and no records.
@@ -86,6 +88,7 @@ def erase_stores(root: Path) -> None:
     for vault_id in ids:
         for store in (SnapshotStore(vault_id, root), SessionStore(vault_id), UndoLog(vault_id)):
             store.erase()
+        ProposalStore(vault_id).erase()
         erase_index(vault_id)
         for file in (alert_log_path(vault_id), *position_files(vault_id)):
             try:

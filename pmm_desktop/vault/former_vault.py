@@ -11,8 +11,10 @@ from pmm_desktop.files.protection import Protection, configs_around
 from pmm_desktop.files.roots import find_root
 from pmm_desktop.history.sessions.store import SessionStore
 from pmm_desktop.history.snapshots import SnapshotStore
+from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
+from pmm_desktop.storage.proposals import ProposalStore
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, known_vaults
 
@@ -26,8 +28,9 @@ def purge_former(root: Path) -> None:
     if not snapshots.is_free_of(protection):
         snapshots.purge(protection, lambda *_: False)
     SessionStore(former.id).purge(protection.protects_exactly)
-    with suppress(OSError):  # The next look tries again.
+    with suppress(OSError, PmmError):  # The next look tries again.
         UndoLog(former.id).drop(lambda repair: any(map(protection.protects, repair.paths)))
+        ProposalStore(former.id).drop(lambda proposal: any(map(protection.protects, proposal.named_files)))
     erase_index(former.id)
 
 

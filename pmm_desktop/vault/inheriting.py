@@ -20,6 +20,7 @@ from pmm_desktop.problems import PmmError
 from pmm_desktop.storage.folders import path_of
 from pmm_desktop.storage.index import erase_index
 from pmm_desktop.storage.preferences import Preferences, update_preferences
+from pmm_desktop.storage.proposals import ProposalStore
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord, has_snapshots, known_vaults, save_record
 from pmm_desktop.text.decoding import to_text
@@ -46,6 +47,7 @@ def inherit(layout: Layout, record: VaultRecord) -> bool:
         if other.has_only_sources:  # It can't be opened any more, so nothing could be forgotten in it.
             store.erase()
             UndoLog(other.id).erase()
+            ProposalStore(record.id).take_over(ProposalStore(other.id))
             erase_index(other.id)
     return bool(earlier)
 

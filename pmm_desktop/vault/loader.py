@@ -1,7 +1,7 @@
 """Load a vault in stages (files, history, changes), and call features (functions of a `Vault`) on it."""
 
 import gc
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -53,6 +53,8 @@ class Loader:
         self.root, self._transcripts, self._recover = root, transcripts, recover
         #: True in the window's worker, which loads in the background. Otherwise a feature loads what it needs.
         self.is_live = is_live
+        #: The folder from which the caller's paths start. A command's FOLDER may be the project, and not the root.
+        self.start = root
         #: True while a feature runs under `in_slices`.
         self.may_pause = False
         #: The stages that the last load asked for.
@@ -87,10 +89,13 @@ class Loader:
             vault = Vault(self, self._inspection, self._index, self._store, self._version, self._transcripts)
             self._vault = vault
             hidden = {name.path for name in self.record.earlier_names}
-            with suppress(OSError):  # The next opening tries again.
-                vault.undo_log.drop(
-                    lambda repair: any(path in hidden or vault.protection.protects(path) for path in repair.paths)
-                )
+
+            def has_a_secret_file(paths: Iterable[str]) -> bool:
+                return any(path in hidden or vault.protection.protects(path) for path in paths)
+
+            with suppress(OSError, PmmError):  # The next opening tries again.
+                vault.undo_log.drop(lambda repair: has_a_secret_file(repair.paths))
+                vault.proposals.drop(lambda proposal: has_a_secret_file(proposal.named_files))
         return self._vault
 
     @property

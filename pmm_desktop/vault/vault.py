@@ -29,6 +29,7 @@ from pmm_desktop.memo import Memo
 from pmm_desktop.problems import PmmError, Problem, Progress, Stage
 from pmm_desktop.storage.index import INDEX_VERSION, Index, digest
 from pmm_desktop.storage.preferences import Preferences, VaultPreferences, load_preferences
+from pmm_desktop.storage.proposals import ProposalStore
 from pmm_desktop.storage.undo_log import UndoLog
 from pmm_desktop.storage.vaults import VaultRecord
 from pmm_desktop.text.decoding import readable, to_text
@@ -115,6 +116,7 @@ class Vault:
         self.history = History(self.layout, self.tree, index, store, self.transcripts.store, self.may_read)
         self.change_log = ChangeLog(self.history, index)
         self.renames, self.undo_log = Renames(self.history), UndoLog(record.id)
+        self.proposals = ProposalStore(record.id)
         self.take_in(inspection)
 
     @property

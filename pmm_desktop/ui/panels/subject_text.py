@@ -38,6 +38,8 @@ def subject_summary(links: Links, subject: SubjectRow) -> str:
         f'<td class="margin" align="right" valign="bottom">{span("small", amount)}&nbsp; {chart}</td>'
     )
     row = f'<table width="100%" cellspacing="0" style="margin-top: 8px; margin-bottom: 1px"><tr>{cells}</tr></table>'
+    if subject.description:
+        return f"{row}<p>{span('quiet', shorten(subject.description, _SHORT_QUOTE))}</p>"
     if not (quote := subject.quote):
         return row
     return f"{row}<p>{links.link(_place(quote), span('quiet', shorten(quote.text, _SHORT_QUOTE)))}</p>"
@@ -51,6 +53,7 @@ def page_html(links: Links, page: SubjectPage) -> str:
         facts.append(f"{count(subject.days, 'day')}, {span_of_days}")
     parts = [
         f"<p>{span('quiet', ' · '.join(facts))} &nbsp;{links.chart(subject.activity.bars, _color(subject))}</p>",
+        f"<p>{span('', subject.description)}</p>" if subject.description else "",
         f"<p>{span('quiet', 'Also called ' + ', '.join(page.aliases))}</p>" if page.aliases else "",
         heading("Loaded at every start"),
         _quotes(links, page.loaded) or _nothing("No file that is loaded at the start speaks of it."),

@@ -1,0 +1,32 @@
+"""Check what a proposal would do to rules, facts and links, and to what the agent is given at the start."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from pmm_desktop.context.of_vault import at_the_start
+from pmm_desktop.problems import Stage
+from pmm_desktop.proposals.cost import changed_imports, sizes, tokens_at_start
+from pmm_desktop.proposals.dropped import dropped
+from pmm_desktop.proposals.links import broken_links
+from pmm_desktop.proposals.new_rules import new_rules
+from pmm_desktop.proposals.outcome import before_and_after
+from pmm_desktop.proposals.review import Effect, Remark, Review
+from pmm_desktop.storage.proposals import ProposedEdit
+from pmm_desktop.vault.masking import mask_for
+from pmm_desktop.vault.vault import Vault
+
+
+def review_of(vault: Vault, edits: Mapping[int, ProposedEdit]) -> Review:
+    """Check some edits together, and mask the result. Raises PmmError if one doesn't apply."""
+    vault.need(Stage.FILES)
+    before, after = before_and_after(vault, edits)
+    mask = mask_for(vault)
+    remarks = [*new_rules(before, after), *dropped(before, after), *broken_links(before, after)]
+    remarks += changed_imports(before, after)
+    remarks.sort(key=lambda remark: list(Effect).index(remark.effect))
+    masked = [
+        Remark(one.effect, replace(one.place, text=mask.text(one.place.text)), mask.text(one.detail)) for one in remarks
+    ]
+    tokens = sum(given.tokens for given in at_the_start(vault))
+    return Review(masked, tokens, tokens + tokens_at_start(after) - tokens_at_start(before), list(sizes(before, after)))
