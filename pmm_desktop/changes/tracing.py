@@ -62,6 +62,18 @@ class Tracer:
             if place := self._best_line(passage, weights, least):
                 yield place
 
+    def on_the_matter(self, weights: Terms, least: float, most: int) -> Iterator[tuple[Passage, float]]:
+        """Find the `most` passages that have the largest share of the weights. Yield each one's best line and share."""
+        ranked = []
+        for passage, share in self._shares(weights, least):
+            role, order = self._standing_of(passage)
+            if role is not Role.GENERATED:
+                ranked.append((-share, order, passage))
+        for share, _, passage in nsmallest(most, ranked):
+            lines = self._lines_of(passage)
+            place, _ = max(lines, key=lambda line: sum(map(weights.__getitem__, line[1].intersection(weights))))
+            yield place, -share
+
     def _shares(self, weights: Terms, least: float) -> Iterator[tuple[int, float]]:
         """Yield each passage that has the share `least` of the weights or more, with its share."""
         total = left = sum(weights.values())

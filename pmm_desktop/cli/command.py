@@ -71,6 +71,8 @@ class Tool(Struct, frozen=True):
     most_rows: int = 25
     #: Whether the agent can ask for fewer rows with `limit`.
     has_limit: bool = False
+    #: Whether the command gives one page at a time, which is then not cut.
+    is_paged: bool = False
 
 
 class Kind(Enum):
@@ -88,6 +90,8 @@ class Command(Struct, frozen=True):
     is_masked: bool = True
     #: What a report does when no FOLDER is given. It takes the same options. Without it, FOLDER is required.
     without_folder: Callable[..., Output] | None = None
+    #: Whether its tool stores something in the app's data. No tool writes in a vault.
+    tool_stores: bool = False
 
     @property
     def name(self) -> str:
@@ -108,12 +112,14 @@ def report(
     return lambda function: _declare(function, Command(function, Kind.REPORT, tool, is_masked, without_folder))
 
 
-def action(*, tool: Callable[..., Json] | None = None, is_masked: bool = True) -> Callable[[F], F]:
+def action(
+    *, tool: Callable[..., Json] | None = None, is_masked: bool = True, tool_stores: bool = False
+) -> Callable[[F], F]:
     """Declare a command that changes something, or that does its own printing.
 
     The decorated function takes a `Loader`, and may return an exit status.
     """
-    return lambda function: _declare(function, Command(function, Kind.ACTION, tool, is_masked))
+    return lambda function: _declare(function, Command(function, Kind.ACTION, tool, is_masked, tool_stores=tool_stores))
 
 
 def program(*, tool: Callable[..., Json] | None = None) -> Callable[[F], F]:

@@ -78,7 +78,7 @@ def identified(rule: str, findings: Iterable[Finding]) -> list[Finding]:
     """Return the findings with their `rule` and `id` filled in. Findings with the same `key` are merged into one."""
     by_id: dict[str, Finding] = {}
     for finding in findings:
-        id_ = finding_id(rule, finding.key or f"{finding.file} {finding.message}")
+        id_ = finding.id or finding_id(rule, finding.key or f"{finding.file} {finding.message}")
         by_id[id_] = _merged(by_id[id_], finding) if id_ in by_id else replace(finding, rule=rule, id=id_)
     return list(by_id.values())
 

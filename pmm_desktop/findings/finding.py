@@ -15,6 +15,8 @@ from pmm_desktop.text.phrasing import count
 
 #: The id of the rule whose findings are listed apart, under "New this week".
 NEW_RULE = "new-rule"
+#: The id of the rule whose findings are an agent's proposals. Each has the id of its proposal.
+PROPOSAL = "proposal"
 
 
 class Severity(StrEnum):
@@ -82,7 +84,7 @@ class Finding(Struct, frozen=True):
     headline: str = ""
     #: The root of the project that records the file at fault, if that is another. It is filled in, like the next two.
     keeper: str = ""
-    #: The id of the rule, and the finding's own id. A check leaves both out, and they are filled in for it.
+    #: The id of the rule, and the finding's own id. They are filled in, unless a check gives the second.
     rule: str = ""
     id: str = ""
 

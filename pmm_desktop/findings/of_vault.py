@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.findings.check import all_checks
 from pmm_desktop.findings.checks.unreadable import refusals
-from pmm_desktop.findings.finding import Checkup, Finding, still_open
+from pmm_desktop.findings.finding import PROPOSAL, Checkup, Finding, still_open
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.repair.repairs import Plan
 from pmm_desktop.storage.preferences import Preferences, update_preferences
@@ -49,9 +49,12 @@ def undecided(vault: Vault, findings: list[Finding]) -> list[Finding]:
 
 
 def with_keeper(vault: Vault, finding: Finding) -> Finding:
-    """Return a finding with the project that reports it, if all its places are in files that another records."""
+    """Return a finding with the project that reports it, if all its places are in files that another records.
+
+    A proposal is known only to the project in which it was made.
+    """
     keepers = [vault.layout.keeper_of(place.file) for place in (finding.place, *finding.related)]
-    return replace(finding, keeper=str(keepers[0])) if all(keepers) else finding
+    return replace(finding, keeper=str(keepers[0])) if all(keepers) and finding.rule != PROPOSAL else finding
 
 
 def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:

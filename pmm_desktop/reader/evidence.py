@@ -1,8 +1,6 @@
 """Gather what the detail pane shows for a row of the Inbox or of History."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -18,7 +16,7 @@ from pmm_desktop.reader.rows import Evidence
 from pmm_desktop.repair.repairs import Delete, DeleteNote, Repair, Restore
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.entry_html import entry_html
-from pmm_desktop.text.parsing.outline import end_of
+from pmm_desktop.text.parsing.outline import end_of, position_at
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.risks import revealed
@@ -89,22 +87,18 @@ def _excerpt(vault: Vault, place: Passage, context: int) -> Iterator[Stretch]:
     if vault.protection.protects(place.file) or not (entries := vault.entries_at(place.file, place.revision)):
         return
     mask, is_about_a_line = mask_for(vault), place.line > 1 or bool(place.text)
-    at = _position(entries, place.line)
+    at = position_at(entries, place.line)
     section = mask.text(entries[at].section) if is_about_a_line else ""
     near = entries[max(0, at - _CONTEXT) : at + 2 * _CONTEXT + 1]
     # Masking comes first, since it knows only whole credentials.
     near = [part for entry in near for part in _split_if_long(replace(entry, text=mask.text(revealed(entry.text))))]
-    at, pairs = _position(near, place.line), []
+    at, pairs = position_at(near, place.line), []
     for entry in near[max(0, at - context) : at + context * (1 if is_about_a_line else 2) + 1]:
         is_marked = is_about_a_line and entry is near[at]
         html = entry_html(replace(entry, text=shorten(entry.text, _LONGEST_ENTRY if is_marked else _LONGEST_CONTEXT)))
         pairs.append(Pair(html, html, is_marked=is_marked))
     facts = section, f"line {place.line:,}" * is_about_a_line, "an earlier version" * bool(place.revision)
     yield Stretch(mask.text(place.file), " · ".join(filter(None, facts)), pairs)
-
-
-def _position(entries: list[Entry], line: int) -> int:
-    return max(0, bisect_right(entries, line, key=attrgetter("line")) - 1)
 
 
 def _split_if_long(entry: Entry) -> list[Entry]:

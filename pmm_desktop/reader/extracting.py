@@ -1,8 +1,6 @@
 """Build what the Reader pane shows: the part of a file around a cited line, with its edit history and backlinks."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
-from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -15,6 +13,7 @@ from pmm_desktop.history.presence import NOW, holds
 from pmm_desktop.reader.extract import Block, Extract, Version
 from pmm_desktop.text.parsing.entry import PMM_DIALECTS, Entry, Kind, Link, LinkStyle, Record, TypedItem
 from pmm_desktop.text.parsing.html import LONGEST_SHOWN, Renderer
+from pmm_desktop.text.parsing.outline import position_at
 from pmm_desktop.text.parsing.titles import title_in
 from pmm_desktop.text.passage import NodeName, Passage, Reference, Target
 from pmm_desktop.text.phrasing import shorten
@@ -52,7 +51,7 @@ def make_extract(vault: Vault, place: Passage, entries: list[Entry], node: str) 
         return NodeName(link.target) if link.target in graph.nodes else None
 
     at = _position(place, entries)
-    shown = _stretch(entries, _nearest(place.line, entries) if at is None else at)
+    shown = _stretch(entries, position_at(entries, place.line) if at is None else at)
     heads = (entry for entry in reversed(entries[: shown.start]) if entry.kind is Kind.TABLE_HEAD)
     renderer, head = Renderer(resolve, is_pmm=is_pmm), next(heads, None)
     blocks = []
@@ -108,11 +107,7 @@ def _position(place: Passage, entries: list[Entry]) -> int | None:
         same = same or [at for at, e in enumerate(entries) if e.line <= place.line <= e.last_line and opening in e.text]
         return same[0] if same else None
     nearest = min(same, key=lambda at: abs(entries[at].line - place.line), default=None)
-    return _nearest(place.line, entries) if nearest is None else nearest
-
-
-def _nearest(line: int, entries: list[Entry]) -> int:
-    return max(0, bisect_right(entries, line, key=attrgetter("line")) - 1)
+    return position_at(entries, place.line) if nearest is None else nearest
 
 
 def _stretch(entries: list[Entry], at: int) -> range:

@@ -13,6 +13,7 @@ from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.lines import Lines, lines_of
 from pmm_desktop.repair.repairs import Accept
 from pmm_desktop.repair.settings import settings_bytes
+from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.proposals import Proposal, ProposedEdit, SubjectEdit, TextEdit
 from pmm_desktop.subjects import corrections
 from pmm_desktop.subjects.of_vault import subject_named
@@ -45,7 +46,7 @@ def with_text(edit: ProposedEdit, text: str) -> ProposedEdit:
 def make_edits(vault: Vault, draft: Draft, edits: Mapping[int, ProposedEdit]) -> None:
     """Make edits, given by position, in the draft. All are looked for first, so that none finds another's new text."""
     for at, edit in edits.items():
-        if reason := obstacle_to(vault, draft, edit):
+        if reason := _obstacle_to(vault, draft, edit):
             raise PmmError(f"Edit {at + 1} is out of date: {reason}.")
     text_edits = {at: edit for at, edit in edits.items() if isinstance(edit, TextEdit)}
     for path, in_file in grouped(text_edits.items(), lambda pair: pair[1].file).items():
@@ -58,7 +59,13 @@ def make_edits(vault: Vault, draft: Draft, edits: Mapping[int, ProposedEdit]) ->
     _correct_subjects(vault, draft, [edit for edit in edits.values() if isinstance(edit, SubjectEdit)])
 
 
-def obstacle_to(vault: Vault, draft: Draft, edit: ProposedEdit) -> str:
+def obstacles(vault: Vault, proposal: Proposal) -> dict[int, str]:
+    """For each open edit that no longer applies to today's notes, by its position, say why."""
+    draft = Draft(vault.layout, writer_of(vault).read)
+    return {at: reason for at in proposal.open_edits if (reason := _obstacle_to(vault, draft, proposal.edits[at]))}
+
+
+def _obstacle_to(vault: Vault, draft: Draft, edit: ProposedEdit) -> str:
     """Say why an edit doesn't apply to the draft's notes. Empty if it does."""
     try:
         if isinstance(edit, SubjectEdit):

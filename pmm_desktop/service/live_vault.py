@@ -20,6 +20,7 @@ from pmm_desktop.service.meaning import BackgroundEncoding
 from pmm_desktop.service.messages import BackgroundState, Checked, Identity, Open, Report, Status
 from pmm_desktop.service.opening import open_vault
 from pmm_desktop.storage.positions import load_positions
+from pmm_desktop.storage.proposals import ProposalStore
 from pmm_desktop.subjects.of_vault import current_subjects, find_subjects, subjects_basis
 from pmm_desktop.vault.cache import Slices
 from pmm_desktop.vault.credential_search import warm_up_scanner
@@ -32,6 +33,7 @@ _FIRST_DRAWING_SECONDS = 3
 _PAUSE_FOR_OVERVIEW_SECONDS = 0.5
 #: After a save, the subjects are found again once it has been quiet for this long, or for as long as that last took.
 _QUIET_SECONDS = 0.6
+_PROPOSALS_SECONDS = 0.5
 
 
 class LiveVault:
@@ -52,6 +54,8 @@ class LiveVault:
         self._look_again_at: float | None = None
         #: Until when the page may take to draw its first scene. None before it has one.
         self._drawing_until: float | None = None
+        self._proposals_stamp: object = None
+        self._proposals_due = 0.0
 
     @property
     def needs_another_look(self) -> bool:
@@ -66,6 +70,14 @@ class LiveVault:
     @property
     def is_page_drawing(self) -> bool:
         return self._drawing_until is not None and time.monotonic() < self._drawing_until
+
+    def follow_proposals(self) -> None:
+        """Tell the window if another process has stored a proposal. The watcher ignores the app's own folders."""
+        if self.loader and time.monotonic() > self._proposals_due:
+            self._proposals_due = time.monotonic() + _PROPOSALS_SECONDS
+            before, self._proposals_stamp = self._proposals_stamp, ProposalStore(self.loader.record.id).stamp()
+            if self._proposals_stamp != before:
+                self._send(Checked())
 
     def page_has_drawn(self) -> None:
         self._drawing_until = 0

@@ -133,7 +133,7 @@ class BackgroundState(Struct, frozen=True):
 
 
 class Checked(Struct, frozen=True):
-    """The checks have run on a save, ahead of the other idle-time work."""
+    """The Inbox may have changed: the checks have run on a save, or a proposal has come."""
 
 
 class Encoding(Struct, frozen=True):

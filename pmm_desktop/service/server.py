@@ -148,6 +148,8 @@ class Server:
         elif self._has_worked:
             self._has_worked = False
             release_free_memory()
+        else:
+            vault.follow_proposals()
 
     def _load(self, loading: Slices[None]) -> None:
         """Start loading the vault anew. The first step runs at once, so no later call is answered from old data."""

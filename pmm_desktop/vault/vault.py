@@ -329,6 +329,11 @@ def repairs(vault: Vault) -> object:
     return vault.undo_log.stamp()
 
 
+def proposals(vault: Vault) -> object:
+    """Return a cache key that changes when a proposal is made or decided."""
+    return vault.proposals.stamp()
+
+
 def git_index(vault: Vault) -> object:
     """Return the modification times of git's indexes, as a cache key: the tracked files can change with no commit."""
     with suppress(OSError):

@@ -25,7 +25,7 @@ def mcp(
     force: Force = False,
     transcripts: Transcripts = None,
 ) -> None:
-    """Serve vaults to an agent, read-only, by MCP on standard input and output."""
+    """Let an agent read vaults and propose changes, by MCP on standard input and output."""
     from pmm_desktop.cli.mcp_server.server import serve
     from pmm_desktop.service.projects.listing import Reach, given_vaults, shown_vaults
 

@@ -1,1 +1,1 @@
-"""The read-only MCP server of `pmm mcp`."""
+"""The MCP server of `pmm mcp`. It writes no note."""

@@ -1,10 +1,12 @@
 """Keep a result small enough for an agent's context."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import msgspec
 
 from pmm_desktop.cli.command import Json, Option
+from pmm_desktop.problems import PmmError
 from pmm_desktop.text.phrasing import shorten
 
 #: In characters of JSON, which is about 6,000 tokens in English.
@@ -17,6 +19,9 @@ MOST_FILES_OF_A_ROW = 5
 _FEWEST_ROWS = 1
 ROW_LIMIT = Option(f"the most results wanted; no more than {MOST_ROWS} are given")
 RowLimit = Annotated[int, ROW_LIMIT]
+VAULT_NAME = Option("a vault's name or path; not needed where only one is served")
+#: In bytes of JSON. The rest of a result is left for what stands beside the rows.
+_PAGE_BYTES = 16_000
 
 
 def bounded(result: Json, most_rows: int) -> Json:
@@ -24,6 +29,20 @@ def bounded(result: Json, most_rows: int) -> Json:
     cut: Json = _cut(msgspec.to_builtins(result), most_rows)
     is_too_long = len(msgspec.json.encode(cut).decode()) > MOST_IN_A_RESULT
     return bounded(result, most_rows * 3 // 4) if is_too_long and most_rows > _FEWEST_ROWS else cut
+
+
+def page_of(name: str, rows: Sequence[object], page: int) -> Json:
+    """Return one page of `rows` under `name`, with its number and the count of `pages`. Raises PmmError."""
+    pages, room = [list[object]()], _PAGE_BYTES
+    for row in rows:
+        if (size := len(msgspec.json.encode(row)) + 1) > room and pages[-1]:
+            pages.append([])
+            room = _PAGE_BYTES
+        pages[-1].append(row)
+        room -= size
+    if not 1 <= page <= len(pages):
+        raise PmmError(f"There is no page {page}. The pages are 1 to {len(pages)}.")
+    return {"page": page, "pages": len(pages), name: pages[page - 1]}
 
 
 def _cut(value: Any, most_rows: int) -> Any:  # noqa: ANN401 - it gives the type that it is given.

@@ -9,15 +9,15 @@ import msgspec
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BeforeValidator, Field
 
-from pmm_desktop.cli.command import Command, Json, Option, Parameter, Tool, parameters_of
-from pmm_desktop.cli.mcp_server.bounds import ROW_LIMIT, bounded
+from pmm_desktop.cli.command import Command, Json, Parameter, Tool, parameters_of
+from pmm_desktop.cli.mcp_server.bounds import ROW_LIMIT, VAULT_NAME, bounded
 from pmm_desktop.cli.mcp_server.vaults import ServedVaults
 from pmm_desktop.credentials.mask import BY_SIGHT
 from pmm_desktop.files.relative_paths import RelativePaths
 from pmm_desktop.problems import PmmError
 from pmm_desktop.service.calls import Call
 
-_VAULT = Parameter("vault", str, Option("a vault's name or path; not needed where only one is served"), False, "")
+_VAULT = Parameter("vault", str, VAULT_NAME, False, "")
 
 
 def tool_for(command: Command, vaults: ServedVaults) -> Callable[..., Json]:
@@ -34,10 +34,11 @@ def _report(command: Command, tool: Tool, vaults: ServedVaults, **arguments: Any
     vault = vaults.named(arguments.pop("vault"))
     most_rows = min(arguments.pop("limit"), tool.most_rows) if tool.has_limit else tool.most_rows
     as_json = {"json": True} if any(parameter.name == "json" for parameter in command.parameters) else {}
-    result = vaults.ask(vault, Call(command.function, **arguments, **as_json)).result
-    result = msgspec.json.decode(result) if isinstance(result, bytes) else msgspec.to_builtins(result)
-    result = RelativePaths(vault.root, vault.root).in_json(result)
-    return bounded({"vault": vault.name, **tool.reshape(result, arguments)}, most_rows)
+    output = vaults.ask(vault, Call(command.function, **arguments, **as_json)).result
+    decoded = msgspec.json.decode(output) if isinstance(output, bytes) else msgspec.to_builtins(output)
+    result: Json = RelativePaths(vault.root, vault.root).in_json(decoded)
+    result = {"vault": vault.name, **tool.reshape(result, arguments)}
+    return result if tool.is_paged else bounded(result, most_rows)
 
 
 def _as_function(

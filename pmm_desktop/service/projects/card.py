@@ -42,7 +42,7 @@ class Card(Struct, frozen=True):
     basis: str
     #: Whether the subjects were found afresh and the text was indexed when the card was made.
     is_thorough: bool
-    #: The outside files that the vault records, or would if they existed. The survey looks at them too.
+    #: The outside files that the vault records, or would if they existed, and its proposals. The survey watches them.
     outside: tuple[str, ...]
     has_only_sources: bool
     #: Whether the vault records the files that its agent is given in every project.

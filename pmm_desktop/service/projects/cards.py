@@ -23,7 +23,7 @@ from pmm_desktop.text.parsing.outline import indent_of
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.rules import is_rule
 from pmm_desktop.vault.masking import mask_for, scanner_version
-from pmm_desktop.vault.vault import Vault, git_index, repairs
+from pmm_desktop.vault.vault import Vault, git_index, proposals, repairs
 
 #: A project's usual instruction files, and the file that git adds to at each commit of its code.
 _USUAL_FILES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".claude/rules", ".git/logs/HEAD")
@@ -55,7 +55,7 @@ def new_card(vault: Vault, *, is_thorough: bool = False) -> Card:
         inbox=found,
         basis=_basis(vault),
         is_thorough=is_thorough,
-        outside=_outside(layout),
+        outside=(*_outside(layout), str(vault.proposals.path)),
         has_only_sources=layout.has_only_sources,
         is_global=(shared := layout.agent.global_vault(Path.home())) is not None and shared.resolve() == vault.root,
         rules=list(_own_rules(vault)),
@@ -102,5 +102,5 @@ def _current_card(vault: Vault) -> Card | None:
 
 def _basis(vault: Vault) -> str:
     stamp = vault.stamp_of(Stage.CHANGES)
-    inputs = (repairs, news_start, week_start, scanner_version, git_index, model_at_hand)
+    inputs = (repairs, proposals, news_start, week_start, scanner_version, git_index, model_at_hand)
     return stamp and digest((stamp, [state_of(vault) for state_of in inputs]))

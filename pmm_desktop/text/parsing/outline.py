@@ -1,8 +1,14 @@
 """Find the entries that belong to another: a heading's section, and the items inside an item."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 from pmm_desktop.text.parsing.entry import Entry, Kind
+
+
+def position_at(entries: Sequence[Entry], line: int) -> int:
+    """Return the position of the entry that has a line, or else of the one above it. 0 above the first."""
+    return max(0, bisect_right(entries, line, key=lambda entry: entry.line) - 1)
 
 
 def level_of(entry: Entry) -> int:

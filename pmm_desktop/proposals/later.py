@@ -1,0 +1,143 @@
+"""For each statement in some notes, find the later passages on the same matter. A reader judges which outdate it."""
+
+from collections.abc import Iterator
+from math import sqrt
+
+from msgspec import Struct
+
+from pmm_desktop.agents.agent import Role, is_stock
+from pmm_desktop.changes.tracing import Tracer
+from pmm_desktop.history.changes import ChangeKind
+from pmm_desktop.memo import Memo
+from pmm_desktop.problems import Progress, Stage
+from pmm_desktop.text.cues import Cue, any_language_pattern
+from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
+from pmm_desktop.text.parsing.outline import position_at
+from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.sentences import sentence_spans
+from pmm_desktop.text.terms import Terms
+from pmm_desktop.text.words import fold
+from pmm_desktop.vault.cache import Slices, stored
+from pmm_desktop.vault.vault import Vault
+
+_NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.FRONT_MATTER}
+#: In characters. A longer entry is divided between its sentences.
+_PIECE_LENGTH = 280
+#: A passage is on a statement's matter if it has this share of its terms, by rarity, and this many in one piece.
+_LEAST_SHARE = 0.15
+_FEWEST_TERMS = 2
+_MOST_CANDIDATES = 20
+_MOST_PASSAGES = 4
+#: "Status: open" has no matter without its heading, so the heading's terms count for this much.
+_WEIGHT_OF_A_HEADING = 0.25
+#: A passage with a word such as "now" or "removed" is likelier to tell of a change.
+_WEIGHT_OF_A_CHANGE = 1.5
+#: A passage with this share of a statement's terms mostly repeats it.
+_SHARE_OF_A_COPY = 0.9
+_WEIGHT_OF_A_COPY = 0.3
+#: Reports and documents are many, and some are on any matter by chance.
+_WEIGHT_OF_A_DOCUMENT = 0.8
+
+
+class Statement(Struct, frozen=True):
+    #: Its `date` is the day on which it was last written, if that is known.
+    place: Passage
+    section: str
+    #: The likeliest to outdate it first.
+    later: list[Passage]
+
+
+class _Piece(Struct, frozen=True):
+    """A short entry, or a few sentences of a long one."""
+
+    place: Passage
+    entry: Entry
+    terms: Terms
+
+
+@stored(Stage.CHANGES)
+def statements_with_later(vault: Vault, paths: tuple[str, ...]) -> Slices[list[Statement]]:
+    """Return the statements of these notes that have later passages, the likeliest to be outdated first."""
+    finder, scored = _Finder(vault), []
+    for done, path in enumerate(paths):
+        for piece in (piece for entry in vault.documents[path].entries for piece in finder.pieces_of(path, entry)):
+            if found := finder.later_than(piece):
+                later = [place for _, place in found]
+                scored.append((found[0][0], Statement(piece.place, piece.entry.section, later)))
+            yield Progress("Looking for later passages", done, len(paths))
+    return [statement for _, statement in sorted(scored, key=lambda pair: -pair[0])]
+
+
+class _Finder:
+    def __init__(self, vault: Vault) -> None:
+        self._vault, self._tracer = vault, Tracer(vault)
+        self._pieces = Memo[tuple[str, int], list[_Piece]]()
+
+    def pieces_of(self, path: str, entry: Entry) -> list[_Piece]:
+        return self._pieces.get((path, entry.line), None, self._divide, path, entry)
+
+    def later_than(self, statement: _Piece) -> list[tuple[float, Passage]]:
+        """Return the best passages on a statement's matter that are no older than it, at most one from each note."""
+        titles = self._tracer.terms(" ".join(heading.title for heading in statement.entry.headings[-1:]))
+        context = {term: _WEIGHT_OF_A_HEADING * weight for term, weight in titles.items()}
+        weights = self._tracer.weights(context | statement.terms)
+        scored = []
+        for line, share in self._tracer.on_the_matter(weights, _LEAST_SHARE, _MOST_CANDIDATES):
+            entries = self._vault.documents[line.file].entries
+            pieces = self.pieces_of(line.file, entries[position_at(entries, line.line)])
+            piece = max(pieces, key=lambda piece: _weight_in(piece, weights), default=None)
+            if piece and _may_outdate(piece, statement, weights):
+                scored.append((self._score(piece, statement, weights, share), piece.place))
+        best: list[tuple[float, Passage]] = []
+        for score, place in sorted(scored, key=lambda pair: -pair[0]):
+            if not any(place.file == other.file or place.text == other.text for _, other in best):
+                best.append((score, place))
+        return best[:_MOST_PASSAGES]
+
+    def _score(self, piece: _Piece, statement: _Piece, weights: Terms, share_around: float) -> float:
+        total = sum(weights.values())
+        # A statement with many rare terms is matched less often by chance.
+        score = (share_around + _weight_in(piece, weights) / total) * sqrt(total)
+        if any_language_pattern(Cue.RETIRE, Cue.NOW, Cue.DONE).search(fold(piece.place.text)):
+            score *= _WEIGHT_OF_A_CHANGE
+        if len(statement.terms.keys() & piece.terms) >= _SHARE_OF_A_COPY * len(statement.terms):
+            score *= _WEIGHT_OF_A_COPY
+        return score * (_WEIGHT_OF_A_DOCUMENT if self._vault.role(piece.place.file) is Role.REFERENCE else 1)
+
+    def _divide(self, path: str, entry: Entry) -> list[_Piece]:
+        if entry.kind in _NO_STATEMENTS:
+            return []
+        day, pieces = self._day_of(path, entry), []
+        for start, end in _spans(entry.text):
+            place = Passage(path, entry.line + entry.text.count("\n", 0, start), text=entry.text[start:end], date=day)
+            pieces.append(_Piece(place, entry, self._tracer.terms(place.text)))
+        return [piece for piece in pieces if piece.terms]
+
+    def _day_of(self, path: str, entry: Entry) -> str:
+        """A journal's own day, or else the day on which an entry got its wording. Empty if that is not known."""
+        if day := self._vault.documents[path].date:
+            return day
+        life = self._vault.change_log.life(path, entry)
+        return next((change.revision.day for change in reversed(life) if change.kind is not ChangeKind.MOVED), "")
+
+
+def _may_outdate(piece: _Piece, statement: _Piece, weights: Terms) -> bool:
+    is_beside = piece.place.file == statement.place.file and piece.entry.headings == statement.entry.headings
+    if piece.place.date < statement.place.date or (is_beside and piece.place.date == statement.place.date):
+        return False
+    is_on_the_matter = len(weights.keys() & piece.terms) >= _FEWEST_TERMS
+    return is_on_the_matter and piece.terms != statement.terms and not is_stock(piece.place.file)
+
+
+def _weight_in(piece: _Piece, weights: Terms) -> float:
+    return sum(weights[term] for term in weights.keys() & piece.terms)
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Divide a text between sentences, into spans of about `_PIECE_LENGTH` characters."""
+    start = 0
+    for first, last in sentence_spans(text) if len(text) > _PIECE_LENGTH else ():
+        if first > start and last - start > _PIECE_LENGTH:
+            yield start, len(text[:first].rstrip())
+            start = first
+    yield start, len(text)
