@@ -254,6 +254,11 @@ class Agent(Struct, frozen=True, dict=True):
         return []
 
     @classmethod
+    def skills_folder(cls, home: Path) -> Path:
+        """Return the folder of the skills that the agent has in every project. Several agents read this one."""
+        return home / ".agents" / "skills"
+
+    @classmethod
     def vault_name(cls, folder: Folder) -> str:
         return folder_name(folder.root) or cls.name
 

@@ -156,6 +156,10 @@ class ClaudeCode(Agent, frozen=True):
         return ["claude", "mcp", "add", "--scope", "user", name, "--", *command]
 
     @classmethod
+    def skills_folder(cls, home: Path) -> Path:
+        return own_folder(home) / "skills"
+
+    @classmethod
     def vault_name(cls, folder: Folder) -> str:
         root = folder.root
         if encoded := encoded_project(root):
@@ -191,7 +195,7 @@ class ClaudeCode(Agent, frozen=True):
             found.add_memory(memory, loads, reason, is_users=memory in of_the_user)
         if not self.is_subagent(root):
             in_project = [folder / ".claude" / "skills" for folder in folders_from_top(project)] if project else []
-            add_skills(found, [own / "skills", *reversed(in_project)])
+            add_skills(found, [self.skills_folder(Path.home()), *reversed(in_project)])
         if project and not Path.home().resolve().is_relative_to(project):
             instructions.add_nested(project)
         elif root == own.resolve():

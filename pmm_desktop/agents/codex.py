@@ -116,7 +116,7 @@ class Codex(Agent, frozen=True):
             _add_project_files(found, project, config)
         self._add_summaries(found, own, config)
         in_project = [folder / ".agents" / "skills" for folder in _chain(project, config)] if project else []
-        add_skills(found, [*in_project, Path.home() / ".agents" / "skills", own / "skills"])
+        add_skills(found, [*in_project, self.skills_folder(Path.home()), own / "skills"])
 
     def _add_summaries(self, found: SourceList, own: Path, config: _Config) -> None:
         """Memories are off by default. A summary exists only if they were on, so only an explicit `false` counts."""

@@ -112,6 +112,10 @@ class OpenClaw(Agent, frozen=True):
     def mcp_registration(cls, name: str, command: list[str]) -> list[str]:
         return ["openclaw", "mcp", "set", name, json.dumps({"command": command[0], "args": command[1:]})]
 
+    @classmethod
+    def skills_folder(cls, home: Path) -> Path:
+        return state_folders(home)[0] / "skills"
+
     def gather(self, found: SourceList) -> None:
         root = found.folder.root
         for path in self.start_files(found.folder.paths):
@@ -122,7 +126,7 @@ class OpenClaw(Agent, frozen=True):
             else:
                 found.add(root / path, Loads.START, "Loaded at every start")
         if not self.is_wiki:
-            add_skills(found, [root / "skills", root / ".agents" / "skills", state_folders(Path.home())[0] / "skills"])
+            add_skills(found, [root / "skills", root / ".agents" / "skills", self.skills_folder(Path.home())])
             found.add(root / "HEARTBEAT.md", Loads.ON_DEMAND, "At each heartbeat")
 
     def is_loaded(self, path: str) -> bool:

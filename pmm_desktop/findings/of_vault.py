@@ -61,18 +61,27 @@ def plan_fixes(vault: Vault, ids: Sequence[str]) -> Plan:
     """Plan one repair that fixes the findings `ids`, using each finding's first undoable fix. Nothing is written."""
     from pmm_desktop.repair.planning import plan  # Listing findings is quicker without importing it.
 
-    findings = _with_ids(vault, ids)
+    findings = findings_with_ids(vault, ids)
     if unfixable := next((finding for finding in findings if not finding.repairs), None):
         advice = checkup(vault).rules[unfixable.rule].advice
         raise PmmError(f"The {unfixable.rule} finding {unfixable.id} has no fix that can be undone. {advice}")
-    return plan(vault, *(next(iter(finding.repairs.values())) for finding in findings))
+    planned = plan(vault, *(next(iter(finding.repairs.values())) for finding in findings))
+    checks = [_check_of(vault, accepted.proposal) for accepted in planned.accepted]
+    return replace(planned, warning=" ".join(filter(None, [planned.warning, *checks])))
+
+
+def _check_of(vault: Vault, proposal_id: str) -> str:
+    from pmm_desktop.proposals.of_vault import review_today
+
+    review = review_today(vault, vault.proposals.with_id(proposal_id))
+    return review.summary if review.remarks else ""
 
 
 def dismiss(vault: Vault, ids: Sequence[str], *, is_dismissed: bool = True) -> int:
     """Dismiss findings until their text changes, or undo that if not `is_dismissed`. Return the number of findings."""
     # A dismissal can be undone also after its finding has gone.
     known = [id_ for id_ in map(_tidy, ids) if id_ in vault.own_preferences.dismissed]
-    found = _with_ids(vault, [id_ for id_ in ids if _tidy(id_) not in known])
+    found = findings_with_ids(vault, [id_ for id_ in ids if _tidy(id_) not in known])
     keys = list(dict.fromkeys([*known, *(finding.id for finding in found)]))
     shared = {finding.id: Path(finding.keeper) for finding in checkup(vault).findings if finding.keeper}
 
@@ -89,7 +98,7 @@ def _tidy(written_id: str) -> str:
     return written_id.strip(" []:").lower()
 
 
-def _with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
+def findings_with_ids(vault: Vault, ids: Sequence[str]) -> list[Finding]:
     by_id = {finding.id: finding for finding in checkup(vault).findings}
     wanted = dict.fromkeys(map(_tidy, ids))
     if unknown := [id_ for id_ in wanted if id_ not in by_id]:

@@ -117,7 +117,7 @@ class Intake:
         text = self._masked_note(path)
         # A quote may be wrapped at other places than in its note.
         if " ".join(quote.split()) not in " ".join(text.split()):
-            raise PmmError(f"It is not in {evidence.file}. {_hint(text, quote)}")
+            raise PmmError(f"It is not in today's {evidence.file}. {_hint(text, quote)}")
         return Quote(path, self._unmasked(path, quote))
 
     def naming(self, naming: Naming) -> SubjectEdit:

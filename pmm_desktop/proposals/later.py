@@ -35,6 +35,8 @@ _WEIGHT_OF_A_CHANGE = 1.5
 #: A passage with this share of a statement's terms mostly repeats it.
 _SHARE_OF_A_COPY = 0.9
 _WEIGHT_OF_A_COPY = 0.3
+#: A passage of the statement's own day more often restates it than outdates it.
+_WEIGHT_OF_THE_SAME_DAY = 0.7
 #: Reports and documents are many, and some are on any matter by chance.
 _WEIGHT_OF_A_DOCUMENT = 0.8
 
@@ -102,6 +104,8 @@ class _Finder:
             score *= _WEIGHT_OF_A_CHANGE
         if len(statement.terms.keys() & piece.terms) >= _SHARE_OF_A_COPY * len(statement.terms):
             score *= _WEIGHT_OF_A_COPY
+        if piece.place.date == statement.place.date:
+            score *= _WEIGHT_OF_THE_SAME_DAY
         return score * (_WEIGHT_OF_A_DOCUMENT if self._vault.role(piece.place.file) is Role.REFERENCE else 1)
 
     def _divide(self, path: str, entry: Entry) -> list[_Piece]:

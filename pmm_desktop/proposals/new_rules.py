@@ -17,6 +17,7 @@ from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.risks import revealed, risks_in
 from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import reversed_rule_in, stances_in
+from pmm_desktop.text.terms import clauses_of
 from pmm_desktop.text.words import fold, words
 
 _LONGEST_QUOTE = 100
@@ -58,10 +59,11 @@ def _new_in(arrival: Change, backwards: ProposedNotes, judge: Judge) -> dict[str
     is_declared = entry.kind is Kind.INSTRUCTION
     if entry.kind is Kind.CODE or not (is_declared or is_instruction(entry.text)):
         return {}
+    untouched = {clause for old in backwards.came.get(arrival.file, ()) for clause in clauses_of(old.text)}
     return {
         clause: source
         for clause, source in judge.clause_places(arrival).items()
-        if is_declared or is_instruction(clause)
+        if clause not in untouched and (is_declared or is_instruction(clause))
         if not (source and backwards.is_close(clause, source) and _bounds(clause) <= _bounds(source.text))
     }
 

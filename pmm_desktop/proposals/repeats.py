@@ -14,7 +14,9 @@ from pmm_desktop.vault.cache import Slices, stored
 from pmm_desktop.vault.vault import Vault
 
 #: The cosine of two notes' terms, weighted by rarity.
-_LEAST_LIKENESS = 0.3
+_LEAST_LIKENESS = 0.22
+#: A note joins a group only if it is nearly as like a member as the first two are. Otherwise groups drift.
+_SHARE_TO_JOIN = 0.85
 #: A term in more notes than this doesn't make two of them candidates. That keeps the work linear.
 _MOST_NOTES_OF_A_TERM = 12
 _FEWEST_SHARED_TERMS = 3
@@ -40,8 +42,9 @@ def repeated_notes(vault: Vault) -> Slices[list[Group]]:
         holders = [group for group in groups if one in group.files or other in group.files]
         if not holders:
             groups.append(Group([one, other], round(likeness, 2)))
-        elif len(holders) == 1 and len(files := holders[0].files) < _LARGEST_GROUP:
-            files += [path for path in (one, other) if path not in files]
+        elif len(holders) == 1 and likeness >= _SHARE_TO_JOIN * holders[0].likeness:
+            files = holders[0].files
+            files += [path for path in (one, other) if path not in files and len(files) < _LARGEST_GROUP]
     return groups
 
 

@@ -3,8 +3,9 @@
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import Role
-from pmm_desktop.changes.comparison import Comparison
+from pmm_desktop.changes.comparison import Comparison, Pair
 from pmm_desktop.history.sessions.model import Author
+from pmm_desktop.proposals.review import Review
 from pmm_desktop.repair.repairs import Repair
 from pmm_desktop.text.passage import Passage
 
@@ -32,3 +33,33 @@ class Evidence(Struct, frozen=True):
     author: Author | None = None
     #: For a row of History, the repairs that would undo it.
     undoing: tuple[Repair, ...] = ()
+
+
+class ShownEdit(Struct, frozen=True):
+    """One edit of a proposal."""
+
+    position: int
+    #: Where it applies today. It has no line for a new note or if it is out of date, and no file for a subject.
+    place: Passage
+    title: str
+    caption: str
+    pairs: list[Pair]
+    #: The text that the owner may change. It is not masked, as a note in the editor isn't.
+    new_text: str
+    #: Why it is out of date. Empty if it applies.
+    obstacle: str
+    is_changed: bool
+
+
+class ProposalPage(Struct, frozen=True):
+    #: The model that wrote it. Empty if an agent did.
+    model: str
+    reason: str
+    #: A quote has line 0 if its note no longer has it.
+    evidence: list[Passage]
+    #: Those that are not accepted yet.
+    edits: list[ShownEdit]
+    accepted: int
+    #: Of the ticked edits. None if they can't be made together, for the reason `problem`.
+    review: Review | None
+    problem: str

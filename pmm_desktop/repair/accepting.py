@@ -50,7 +50,7 @@ def make_edits(vault: Vault, draft: Draft, edits: Mapping[int, ProposedEdit]) ->
             raise PmmError(f"Edit {at + 1} is out of date: {reason}.")
     text_edits = {at: edit for at, edit in edits.items() if isinstance(edit, TextEdit)}
     for path, in_file in grouped(text_edits.items(), lambda pair: pair[1].file).items():
-        _put_text(draft, path, _replaced(draft.text(path), dict(in_file)))
+        _put_text(draft, path, replaced(draft.text(path), dict(in_file)))
     for path, moves in grouped(text_edits.values(), lambda edit: edit.move_to).items():
         if path:
             parts = (text.strip("\n") for text in (draft.text(path), *(edit.old for edit in moves)))
@@ -85,7 +85,8 @@ def _obstacle_to(vault: Vault, draft: Draft, edit: ProposedEdit) -> str:
     return "its text now stands twice in the note" if text.find(edit.old) != text.rfind(edit.old) else ""
 
 
-def _replaced(text: str, edits: Mapping[int, TextEdit]) -> str:
+def replaced(text: str, edits: Mapping[int, TextEdit]) -> str:
+    """Return a note's text with edits made, each of whose `old` stands in it once."""
     spans = sorted((text.find(edit.old), text.find(edit.old) + len(edit.old), at) for at, edit in edits.items())
     for (_, end, at), (start, following_end, following) in pairwise(spans):
         if start < end or not following_end:

@@ -34,6 +34,7 @@ from pmm_desktop.repair.repairs import (
     AddToIndex,
     ArchiveLines,
     ArchiveNote,
+    CorrectFact,
     Delete,
     DeleteNote,
     Edit,
@@ -57,6 +58,7 @@ from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.undo_log import FileEdit, redacted
 from pmm_desktop.text.decoding import to_text
 from pmm_desktop.text.mending import as_utf8, mended
+from pmm_desktop.text.phrasing import count
 from pmm_desktop.vault.masking import credential_with_key, mask_for
 from pmm_desktop.vault.vault import Vault
 
@@ -123,6 +125,10 @@ def carry_out(vault: Vault, draft: Draft, repair: SingleRepair) -> str:
             return restoring.restore(vault, draft, _changes(vault, ids), answers)
         case Edit():
             return editing.edit(draft, repair)
+        case CorrectFact(edits):
+            for edit in edits:
+                editing.edit(draft, edit)
+            return f"Corrected {count(len(edits), 'line')} in {draft.where}"
         case Delete():
             return editing.delete(draft, repair)
         case AddToIndex(path):

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from pmm_desktop.changes.change_list import Mark, word_diff
 from pmm_desktop.changes.comparison import Comparison, Pair, Stretch
 from pmm_desktop.credentials.mask import UNMASKED, Mask
+from pmm_desktop.repair.lines import lines_of
 from pmm_desktop.storage.undo_log import FileEdit
 from pmm_desktop.text.alignment import differences
 from pmm_desktop.text.decoding import readable, to_text
@@ -40,6 +41,13 @@ def comparison_of(edits: Sequence[FileEdit], mask: Mask, moves: Mapping[str, str
                 stretches.append(Stretch(edit.path, caption, [_pair(*row) for row in rows[:room]]))
             more, room = more + max(0, len(rows) - max(room, 0)), room - len(rows)
     return Comparison(stretches, more)
+
+
+def pairs_of(old: str, new: str) -> list[Pair]:
+    """Compare two short texts whole, leaving out only the unchanged lines that are far from any change."""
+    before, after = lines_of(old), lines_of(new)
+    runs = _near_each_other(differences(before, after), _CONTEXT)
+    return [_pair(*row) for run in runs for row in _rows(before, after, run)]
 
 
 def patch_of(edits: Iterable[FileEdit]) -> str:

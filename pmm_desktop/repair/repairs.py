@@ -22,6 +22,12 @@ class Edit(Struct, frozen=True, tag=True):
     text: str
 
 
+class CorrectFact(Struct, frozen=True, tag=True):
+    """Edit a line and its copies."""
+
+    edits: tuple[Edit, ...]
+
+
 class Delete(Struct, frozen=True, tag=True):
     """Delete entries. A heading is deleted with its whole section."""
 
@@ -150,7 +156,8 @@ class Accept(Struct, frozen=True, tag=True):
 
 NoteRepair = Rewrite | AddNote | Remember | RenameNote | ArchiveNote | DeleteNote | TakeNotes | AddToGlobal
 RoomRepair = MoveSection | ArchiveLines | ShortenIndexLines | MoveAboveCut
-SingleRepair = Restore | Edit | Delete | AddToIndex | RemoveCredential | MendText | Accept | RoomRepair | NoteRepair
+LineRepair = Restore | Edit | CorrectFact | Delete
+SingleRepair = LineRepair | AddToIndex | RemoveCredential | MendText | Accept | RoomRepair | NoteRepair
 
 
 class Together(Struct, frozen=True, tag=True):
@@ -198,6 +205,16 @@ class Room(Struct, frozen=True):
     rules_past_the_cut: dict[str, list[Passage]]
     #: By path, the folders that a section of the file can move to, each with its title. The usual one is first.
     folders: dict[str, dict[str, str]]
+
+
+class Copy(Struct, frozen=True):
+    """Another line that states the fact which the user is correcting."""
+
+    place: Passage
+    #: The line with the user's correction. Empty if it lacks the words that were changed.
+    corrected: str = ""
+    #: Why it is not corrected unless the user asks, such as that it is a journal's. Empty if it is.
+    caveat: str = ""
 
 
 class Leaving(Struct, frozen=True):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from pmm_desktop.agents.pmm import cited_name
-from pmm_desktop.models.chat import ChatError, complete
+from pmm_desktop.models.chat import Chat, ChatError
 from pmm_desktop.search.hits import MOST_SENT, Answer, Hit, caveat
 from pmm_desktop.search.wording import citation, sources_line
 from pmm_desktop.storage.preferences import Endpoint
@@ -32,14 +32,15 @@ def narrate(question: str, answer: Answer, endpoint: Endpoint) -> Answer:
     hits = [hit for hit in answer.hits[:MOST_SENT] if not hit.is_copy]
     if not endpoint.url or not hits or answer.is_dump:
         return answer
+    chat = Chat(endpoint)
     try:
-        written = complete(endpoint, _INSTRUCTIONS, "\n\n".join([*_entries(hits), f"Question: {question}"]))
+        written = chat.reply(_INSTRUCTIONS, "\n\n".join([*_entries(hits), f"Question: {question}"]))
     except ChatError as error:
         return replace(answer, note=f"The model at {endpoint.url} failed ({error}), so this is the built-in answer.")
-    text, cited = _with_citations(written.text, hits)
+    text, cited = _with_citations(written, hits)
     if not cited:
         return replace(answer, note="The model cited none of the results, so this is the built-in answer.")
-    note = f"Written by {written.model or 'the model'} at {endpoint.url}. Check it against the results."
+    note = f"Written by {chat.model or 'the model'} at {endpoint.url}. Check it against the results."
     return replace(answer, text=f"{text}\n\n{sources_line(cited, [])}", note=note, quotations=[])
 
 

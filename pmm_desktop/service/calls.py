@@ -39,12 +39,15 @@ if TYPE_CHECKING:
     import pmm_desktop.graph.attention.of_vault
     import pmm_desktop.graph.exporting
     import pmm_desktop.graph.scene.of_vault
+    import pmm_desktop.proposals.of_vault
     import pmm_desktop.reader.answers
     import pmm_desktop.reader.browsing
     import pmm_desktop.reader.by_subject
     import pmm_desktop.reader.evidence
     import pmm_desktop.reader.notes
     import pmm_desktop.reader.of_vault
+    import pmm_desktop.reader.proposal
+    import pmm_desktop.repair.everywhere
     import pmm_desktop.repair.forgetting
     import pmm_desktop.repair.planning
     import pmm_desktop.repair.room
@@ -52,6 +55,7 @@ if TYPE_CHECKING:
     import pmm_desktop.repair.transferring
     import pmm_desktop.repair.writing
     import pmm_desktop.search.of_vault
+    import pmm_desktop.service.jobs.questions
     import pmm_desktop.service.projects.cards
     import pmm_desktop.service.watching.errands
     import pmm_desktop.subjects.of_vault

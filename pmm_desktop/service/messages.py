@@ -13,6 +13,7 @@ from pmm_desktop.history.sessions.model import TranscriptStatus
 from pmm_desktop.problems import Problem, Progress
 from pmm_desktop.search.hits import Answer
 from pmm_desktop.service.calls import Call
+from pmm_desktop.service.jobs.job import Job
 from pmm_desktop.storage.preferences import Endpoint
 
 _LENGTH = struct.Struct("<Q")
@@ -33,6 +34,14 @@ class Install(Struct, frozen=True):
 
     #: A name on Hugging Face, or a folder.
     source: str | Path
+
+
+class RunJob(Struct, frozen=True):
+    """A request for a new worker process to put a job's questions to a model, store its proposal and exit."""
+
+    root: Path
+    job: Job
+    endpoint: Endpoint
 
 
 class Show(Struct, frozen=True):
@@ -152,12 +161,20 @@ class Installed(Struct, frozen=True):
     problem: str = ""
 
 
+class JobDone(Struct, frozen=True):
+    #: A sentence on the outcome.
+    message: str
+    #: The id of the proposal. Empty if none was made.
+    proposal: str = ""
+
+
 class Crash(Struct, frozen=True):
     details: str
 
 
-Request = Open | Install | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | Ask | Narrate
-Report = Reply | SceneUpdate | Identity | BackgroundState | Checked | Encoding | Installed | Status | Progress | Crash
+Request = Open | Install | RunJob | Errand | Removal | Show | Refresh | Cancel | Drawn | KeepPositions | Ask | Narrate
+_OfTheVault = SceneUpdate | Identity | BackgroundState | Checked | Encoding | Status
+Report = Reply | _OfTheVault | Installed | JobDone | Progress | Crash
 
 
 def must_be_finished(request: Request) -> bool:

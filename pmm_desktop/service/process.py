@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from pmm_desktop.out_of_memory import EXIT_STATUS, OUT_OF_MEMORY
 from pmm_desktop.parallel import start_module
-from pmm_desktop.service.messages import WORKER_FLAG, Install, Open, Report, Request, packed, read_message
+from pmm_desktop.service.messages import WORKER_FLAG, Install, Open, Report, Request, RunJob, packed, read_message
 
 _log = logging.getLogger(__name__)
 
@@ -20,8 +20,8 @@ class WorkerProcess:
     Each pipe has its own thread, so sending and receiving never block the window.
     """
 
-    def __init__(self, opening: Open | Install | None = None) -> None:
-        """Start the worker process, and send it `opening`, if given: a request to open a vault or install a model."""
+    def __init__(self, opening: Open | Install | RunJob | None = None) -> None:
+        """Start the worker process, and send it `opening`, if given: the request that decides what kind it is."""
         self.opening = opening
         self._process = start_module("pmm_desktop.service", WORKER_FLAG, errors=subprocess.PIPE)
         self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()

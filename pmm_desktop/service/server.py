@@ -34,6 +34,7 @@ from pmm_desktop.service.messages import (
     Removal,
     Reply,
     Request,
+    RunJob,
     Show,
     Status,
 )
@@ -253,6 +254,11 @@ def _serve(pipe: Pipe) -> None:
         run_errand(opening, pipe)
     if isinstance(opening, Install):
         install_model(opening, pipe.send)
+        return
+    if isinstance(opening, RunJob):
+        from pmm_desktop.service.jobs.running import run_job  # It is slow to import, and few people use it.
+
+        pipe.send(run_job(opening, pipe.send))
         return
     assert isinstance(opening, Open)
     if opening.root == demo_folder() and not has_demo(opening.root):

@@ -17,6 +17,7 @@ _HIRAGANA_AT_THE_ENDS = re.compile("^[\u3041-\u309f]+|[\u3041-\u309f]+$")
 _IDENTIFIER = rf"[^\W{CJK}]+(?:[{MARKS}]+[^\W{CJK}]*)*"
 _NAME_TOKEN = re.compile(rf"[{CJK}]|{_IDENTIFIER}(?:[.-]{_IDENTIFIER})*[+#]*")
 _DIFF_TOKEN = re.compile(rf"[{CJK}]|{_IDENTIFIER}|\s+|.")
+_PHRASE_TOKEN = re.compile(rf"[{CJK}]|{_IDENTIFIER}(?:(?:[.:/@-]+|(?<=\d),(?=\d)){_IDENTIFIER})*|\s+|.")
 _VALUE_TOKEN = re.compile(rf"[{CJK}]|[^\s{CJK}，。、；：（）]+|\S")
 
 
@@ -47,6 +48,11 @@ def name_tokens(text: str) -> list[str]:
 def diff_tokens(text: str) -> list[str]:
     """Split text into words, runs of spaces and single signs, for a diff. Joined, they give the text again."""
     return _DIFF_TOKEN.findall(text)
+
+
+def phrase_tokens(text: str) -> list[str]:
+    """Like `diff_tokens`, but a version, a time, an address or a path is one token."""
+    return _PHRASE_TOKEN.findall(text)
 
 
 def value_tokens(text: str) -> list[re.Match[str]]:

@@ -6,7 +6,8 @@ from pmm_desktop.cli.mcp_server.bounds import page_of
 from pmm_desktop.cli.options import Page
 from pmm_desktop.problems import Stage
 
-_FOR_AGENTS = "List the notes: loaded files, then memory, journals and other documents, each newest first."
+_FOR_AGENTS = """List the notes: loaded files, then memory, journals and other documents, each newest first. One that is
+`of_the_past` is dated or archived, so it needs no correcting."""
 
 
 @report(tool=Tool("notes", _FOR_AGENTS, is_paged=True))
@@ -16,7 +17,10 @@ def notes(vault: Vault, *, page: Page = 1) -> Output:
 
     vault.need(Stage.HISTORY)
     rows = sorted(note_rows(vault), key=lambda row: (list(Role).index(row.role), -row.changed))
-    listed = [
-        {"file": row.path, "role": row.role, "changed": row.day, "bytes": row.size, "title": row.title} for row in rows
-    ]
+    listed = []
+    for row in rows:
+        day = vault.documents[row.path].date
+        is_past = day or vault.layout.agent.is_archived(row.path)
+        about = {"file": row.path, "role": row.role, "changed": row.day, "bytes": row.size, "title": row.title}
+        listed.append(about | ({"of_the_past": True} if is_past else {}))
     return Output(page_of("notes", listed, page))
