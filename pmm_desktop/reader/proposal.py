@@ -34,14 +34,16 @@ def proposal_page(vault: Vault, proposal_id: str, unticked: frozenset[int], own_
 def _shown(vault: Vault, proposal: Proposal, at: int, edit: ProposedEdit, obstacle: str) -> ShownEdit:
     is_changed = edit != proposal.edits[at]
     if isinstance(edit, SubjectEdit):
-        pairs = _subject_pairs(vault, edit)
-        return ShownEdit(at, Passage(""), edit.subject, "subject", pairs, edit.description, obstacle, is_changed)
+        pairs, subject = _subject_pairs(vault, edit), current_subjects(vault).named(edit.subject)
+        texts = subject.description if subject else "", edit.description
+        return ShownEdit(at, Passage(""), edit.subject, "subject", pairs, *texts, obstacle, is_changed)
     text, name = vault.text_of(edit.file) if edit.file in vault.documents else "", vault.layout.short_name
     line = 0 if obstacle or not edit.old else text.count("\n", 0, text.find(edit.old)) + 1
     before, after = (text, replaced(text, {at: edit})) if line else (edit.old, edit.new)
     pairs = pairs_of(*(revealed(mask_for(vault).text(side)) for side in (before, after)))
     caption = _caption(edit, line, is_emptied=bool(line) and not after.strip(), target=name(edit.move_to))
-    return ShownEdit(at, Passage(edit.file, line), name(edit.file), caption, pairs, edit.new, obstacle, is_changed)
+    place, texts = Passage(edit.file, line), (edit.old, edit.new)
+    return ShownEdit(at, place, name(edit.file), caption, pairs, *texts, obstacle, is_changed, bool(edit.move_to))
 
 
 def _caption(edit: TextEdit, line: int, *, is_emptied: bool, target: str) -> str:

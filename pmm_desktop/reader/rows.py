@@ -44,11 +44,13 @@ class ShownEdit(Struct, frozen=True):
     title: str
     caption: str
     pairs: list[Pair]
-    #: The text that the owner may change. It is not masked, as a note in the editor isn't.
+    #: The text that is replaced, and the one that the owner may change. Neither is masked, as in the editor.
+    old_text: str
     new_text: str
     #: Why it is out of date. Empty if it applies.
     obstacle: str
     is_changed: bool
+    is_a_move: bool = False
 
 
 class ProposalPage(Struct, frozen=True):

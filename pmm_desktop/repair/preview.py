@@ -103,8 +103,12 @@ def _pair(old: str | None, new: str | None) -> Pair:
         context = _styled("quiet", shorten(old or " ", 160))
         return Pair(context, context)
     if old is None or new is None:
-        whole = shorten(old or new or " ", _LONGEST_LINE)
-        return Pair("", _styled("", whole)) if old is None else Pair(_styled("", whole), "")
+        # A new line is shown whole, since the user approves all of it.
+        return (
+            Pair(_styled("", shorten(old or " ", _LONGEST_LINE)), "")
+            if new is None
+            else Pair("", _styled("", new or " "))
+        )
     pieces = word_diff(old, new)
     left = "".join(_styled("old" if mark is Mark.REMOVED else "", text) for mark, text in pieces if mark != Mark.ADDED)
     right = "".join(_styled("new" if mark is Mark.ADDED else "", text) for mark, text in pieces if mark != Mark.REMOVED)

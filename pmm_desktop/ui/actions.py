@@ -8,11 +8,12 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from pmm_desktop.agents import AGENTS
-from pmm_desktop.agents.agent import Agent
 from pmm_desktop.graph.attention.sources import Source
 from pmm_desktop.graph.scene.views import FIRST_VIEW, AnyView, MemoryView
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.ui import exports
+from pmm_desktop.ui.dialogs.ask import AskDialog
+from pmm_desktop.ui.dialogs.connect import ConnectDialog
 from pmm_desktop.ui.dialogs.groups import GroupsDialog
 from pmm_desktop.ui.dialogs.information import show_about, show_problems, show_shortcuts
 from pmm_desktop.ui.dialogs.palette import NoteFinder, Palette
@@ -21,7 +22,6 @@ from pmm_desktop.ui.graph_view.bar import SCOPES, SOURCES
 from pmm_desktop.ui.graph_view.bridge import Command
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.launcher import add_launcher, can_add_launcher
-from pmm_desktop.ui.mcp_line import MCP_AGENTS, copy_mcp_line, copy_mcp_line_for_all
 from pmm_desktop.ui.opener import Opener
 from pmm_desktop.ui.panels.attention import AttentionPanel
 from pmm_desktop.ui.panes import Panes
@@ -66,13 +66,6 @@ class Parts(Struct, frozen=True):
     repairer: Repairer
     find: Callable[[], None]
     show_preferences: Callable[[], None]
-
-
-def _mcp_actions(state: WindowState, copy: Callable[[WindowState, type[Agent]], None], scope: str = "") -> list[Action]:
-    return [
-        Action(f"Copy the MCP line for {agent.name}{scope}", partial(copy, state, agent), "", _always)
-        for agent in MCP_AGENTS
-    ]
 
 
 def agent_actions(state: WindowState) -> list[Action | None]:
@@ -135,6 +128,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             None,
             Action("&New note…", repairer.offer_new_note, Key.New),
             Action("&Remember this…", repairer.offer_remembering, "Ctrl+Shift+N"),
+            Action("&Ask the agent…", lambda: AskDialog(window, state).open(), "Ctrl+Shift+A"),
             None,
             Action("Re&build", state.rebuild, "F5"),
             Action("&Transcripts…", lambda: TranscriptsDialog(window, state).open()),
@@ -160,6 +154,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Copy the answer as markdown", parts.query.copy_markdown, "Ctrl+Shift+C"),
             None,
             on_note("&Edit the note", "Edit", "Ctrl+Shift+Return"),
+            Action("Correct the line e&verywhere…", reader.correct_line, "Ctrl+Shift+R", lambda: reader.is_in_sight),
             on_note("Rena&me the note…", "Rename"),
             on_note("&Archive the note…", "Archive"),
             on_note("De&lete the note…", "Delete"),
@@ -215,9 +210,7 @@ def all_actions(parts: Parts, made: dict[str, QAction]) -> dict[str, list[Action
             Action("&Commands…", lambda: Palette(window, made).open(), "Ctrl+Shift+P", _always),
             Action("&Keyboard shortcuts", lambda: show_shortcuts(window, made), "F1", _always),
             Action("Add a &launcher to the desktop", lambda: add_launcher(state), "", can_add_launcher),
-            None,
-            *_mcp_actions(state, copy_mcp_line),
-            *_mcp_actions(state, copy_mcp_line_for_all, ", with every agent's memory"),
+            Action("Co&nnect an agent…", lambda: ConnectDialog(window, state).open(), "", _always),
             None,
             Action("&About PMM Desktop", lambda: show_about(window), "", _always),
         ],

@@ -15,8 +15,8 @@ from pmm_desktop.ui.panels.rows import Choice, menu_of
 from pmm_desktop.ui.theme import SIZES
 from pmm_desktop.ui.widgets import STRETCH, KeyButton, below, column, icon_button, label, row
 
-#: Fix, keep, edit, and restore, reject or read.
-_KEYS = "FKER"
+#: Accept, fix, keep, edit, and restore, reject or read.
+_KEYS = "AFKER"
 _LONGEST_TITLE = 150
 _LONGEST_NOTE = 400
 

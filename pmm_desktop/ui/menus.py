@@ -9,7 +9,7 @@ from pmm_desktop.ui.widgets import literal
 
 #: The actions of the File menu that are also in the project's menu, in groups.
 _OF_THE_PROJECT = (
-    ("New note…", "Remember this…"),
+    ("New note…", "Remember this…", "Ask the agent…"),
     ("Rebuild", "Transcripts…", "Show problems"),
     ("Hide this project", "Remove this project…"),
 )

@@ -27,6 +27,7 @@ from pmm_desktop.service.projects.same_rules import SameRule
 from pmm_desktop.storage.undo_log import Write
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.ui.dialogs import moving
+from pmm_desktop.ui.dialogs.correct import CorrectDialog
 from pmm_desktop.ui.dialogs.forget import ForgetDialog
 from pmm_desktop.ui.dialogs.notes import NewNoteDialog, RememberDialog, RenameNoteDialog
 from pmm_desktop.ui.dialogs.repair import RepairDialog, Written
@@ -42,6 +43,7 @@ class Repairer(QObject):
         #: While True, moving the undo stack does nothing, because that has been done already.
         self._is_catching_up = False
         self._has_read_log = False
+        state.correcting_wanted.connect(self.offer_correcting)
         state.vault_changed.connect(self._forget_log)
         state.connection.loaded.connect(self._read_log_once)
 
@@ -63,6 +65,17 @@ class Repairer(QObject):
     def offer_remembering(self) -> None:
         if root := self._state.root:
             RememberDialog(self._window, self._projects, root, partial(self._written, self._read_fact)).open()
+
+    def offer_correcting(self, place: Passage) -> None:
+        """Offer to correct the fact in one of today's lines, there and in its copies."""
+
+        def offer(root: Path, line: Passage) -> None:
+            CorrectDialog(self._window, self._projects, root, line, partial(self._written, lambda _: None)).open()
+
+        if root := self._state.root:
+            self._state.connection.ask(
+                "line", Call(features.repair.everywhere.line_at, place), then=partial(offer, root)
+            )
 
     def offer_renaming(self, path: str) -> None:
         def offer(root: Path, extract: Extract) -> None:
@@ -140,6 +153,19 @@ class Repairer(QObject):
             self._tell(f"Undone: {report}." if undo else f"{report}.", is_undone=undo)
 
         self._stack.push(_Step(report, store))
+
+    def reject(self, root: Path, proposal_id: str, reason: str) -> None:
+        """Store that the user rejects a proposal, with their reason for the agent."""
+
+        def store(undo: bool) -> None:
+            def stored(_proposal: object) -> None:
+                self._projects.drop_findings(root, [] if undo else [proposal_id])
+                self._tell("The proposal waits again." if undo else "Rejected the proposal.", is_undone=undo)
+
+            call = Call(features.proposals.of_vault.reject, proposal_id, None if undo else reason)
+            self._projects.write(root, call, then=stored, otherwise=self._state.complain)
+
+        self._stack.push(_Step("Rejected a proposal", store))
 
     def _moved(self, written: Sequence[Written]) -> None:
         self._written(lambda _: self._projects.look(), written)

@@ -79,6 +79,8 @@ class WindowState(QObject):
     reading_wanted = Signal(object)
     #: Asks the Reader to edit a note, with the cursor at this passage.
     editing_wanted = Signal(Passage)
+    #: Asks to correct the fact at this passage, in all its copies.
+    correcting_wanted = Signal(Passage)
     #: Asks Context to choose the loaded file with this path.
     context_wanted = Signal(str)
     #: Asks to move the stranded memory with this root to another project.

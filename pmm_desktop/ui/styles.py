@@ -56,6 +56,7 @@ def text_style(t: Theme) -> str:
         p.day {{ margin-top: 3px; font-weight: 600; }}
         table.card {{ margin-bottom: {CARD_GAP}px; }}
         td.head {{ padding: 8px 12px; background-color: {t.panel}; }}
+        td.head-sign {{ padding: 8px 0 8px 10px; background-color: {t.panel}; }}
         td.line {{ padding: 4px 12px; }}
         td.sign {{ padding: 4px 8px 4px 12px; }}
         td.beside {{ padding: 4px 12px 4px 0; }}

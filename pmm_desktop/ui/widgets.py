@@ -169,6 +169,11 @@ def copy_text(text: str) -> None:
     QGuiApplication.clipboard().setText(text)
 
 
+def typed_text(box: QPlainTextEdit) -> str:
+    # `toPlainText` would turn a no-break space into a space.
+    return box.document().toRawText().replace("\u2029", "\n")
+
+
 def lines_of(box: QPlainTextEdit) -> tuple[str, ...]:
     return tuple(line.strip() for line in box.toPlainText().splitlines() if line.strip())
 

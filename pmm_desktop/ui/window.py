@@ -15,6 +15,7 @@ from pmm_desktop.ui.banner import Banner, UrgentAlarm
 from pmm_desktop.ui.detail import DetailPane
 from pmm_desktop.ui.dialogs.dialog import confirm
 from pmm_desktop.ui.dialogs.information import CrashDialog
+from pmm_desktop.ui.dialogs.job import JobDialog
 from pmm_desktop.ui.dialogs.preferences import PreferencesDialog
 from pmm_desktop.ui.graph_view.view import GraphView
 from pmm_desktop.ui.header import Header
@@ -199,6 +200,8 @@ class Window(QMainWindow):
             self.projects.dispose()
             state.connection.drop_spare()
             self.installer.cancel()
+            for job in self.findChildren(JobDialog):
+                job.reject()
             state.preferences_changed.disconnect(self._restyle)
             self.graph.dispose()
         event.accept()

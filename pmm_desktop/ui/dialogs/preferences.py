@@ -40,9 +40,9 @@ _ABOUT_DROPPING = (
     "Bring this project's snapshots under the cap by dropping the oldest versions of its busiest files? Text that "
     "memory lost and that only those versions hold can then never be restored."
 )
-_ABOUT_ANSWERS = (
-    "Optional. With the address of an OpenAI-compatible server, such as Ollama or llama.cpp, Search gets a "
-    f"Write button. Pressing it sends your question and the first {MOST_SENT} results to that address. "
+_ABOUT_THE_MODEL = (
+    "Optional: an OpenAI-compatible server, such as Ollama or llama.cpp. Write, in Search, sends it your question and "
+    f"the first {MOST_SENT} results. Ask the agent can send it a task, and first shows you all that it would send. "
     "Nothing else of your notes is ever sent anywhere."
 )
 
@@ -60,7 +60,7 @@ class PreferencesDialog(Dialog):
         self.tabs.addTab(self._history(), "History")
         self.tabs.addTab(self.limits, "Load limits")
         self.meaning = MeaningBar(state, installer, is_an_offer=True)
-        self.tabs.addTab(self._answers(), "Search")
+        self.tabs.addTab(self._models(), "Models")
         self.tabs.setCurrentIndex(
             max((at for at in range(self.tabs.count()) if self.tabs.tabText(at) == tab), default=0)
         )
@@ -132,14 +132,14 @@ class PreferencesDialog(Dialog):
         erasing = row(self.drop, STRETCH), row(self.erase, self.purge, STRETCH)
         return _page(label(_ABOUT_SNAPSHOTS, "quiet"), self.snapshots, *cap, *erasing, self.always_recall)
 
-    def _answers(self) -> QWidget:
+    def _models(self) -> QWidget:
         endpoint = self._state.preferences.endpoint
         self.url = line_edit("Server", "http://localhost:11434/v1", endpoint.url)
         self.model = line_edit("Model", "llama3.2", endpoint.model)
         hint = "The environment variable with its key, if it needs one"
         self.key_variable = line_edit("Key variable", hint, endpoint.key_variable)
         fields = form({"Ser&ver": self.url, "&Model": self.model, "&Key": self.key_variable})
-        return _page(self.meaning, label("Written answers", "title"), label(_ABOUT_ANSWERS, "quiet"), fields)
+        return _page(self.meaning, label("Your language model", "title"), label(_ABOUT_THE_MODEL, "quiet"), fields)
 
     def _measure(self, _result: None = None) -> None:
         def show(size: int) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QRadioButton, QScrollArea, QWidget
 
 from pmm_desktop.agents.naming import from_home
 from pmm_desktop.repair.repairs import (
+    Accept,
     AddToIndex,
     ArchiveNote,
     Choice,
@@ -36,6 +37,7 @@ from pmm_desktop.ui.projects import Projects
 from pmm_desktop.ui.widgets import Part, column, holder, label, literal
 
 _VERBS = {
+    Accept: "Accept",
     Restore: "Restore",
     Rewrite: "Save",
     Delete: "Delete",

@@ -21,6 +21,12 @@ def card(title: str, caption: str, rows: str, columns: int = 1) -> str:
     )
 
 
+def card_with_head(sign: str, head: str, rows: str) -> str:
+    """A card for the rows of a difference. `sign` and `head` are HTML."""
+    cells = f'<td class="head-sign" width="24">{sign}</td><td class="head" colspan="2"><small>{head}</small></td>'
+    return f'<table class="card" width="100%" cellspacing="0"><tr>{cells}</tr>{rows}</table>'
+
+
 def text_card(title: str, caption: str, *lines: str) -> str:
     """A card with a row for each of `lines`, which are HTML."""
     return card(title, caption, "".join(f'<tr><td class="line">{line}</td></tr>' for line in lines))
@@ -32,7 +38,7 @@ def difference(links: Links, comparison: Comparison, *, offers_restoring: bool =
     cards = []
     for stretch in comparison.stretches:
         rows = (
-            _rows(pair, _restore_link(links, pair) if offers_restoring and has_several else "")
+            pair_rows(pair, _restore_link(links, pair) if offers_restoring and has_several else "")
             for pair in stretch.pairs
         )
         cards.append(card(stretch.file, stretch.caption, "".join(rows), columns=3))
@@ -46,7 +52,7 @@ def _restore_link(links: Links, pair: Pair) -> str:
     return f"<small>{links.link(Restore((pair.change,)), verb)}</small>" if pair.change else ""
 
 
-def _rows(pair: Pair, link: str) -> str:
+def pair_rows(pair: Pair, link: str = "") -> str:
     theme = current_theme()
     if pair.old == pair.new:
         ground = theme.marked if pair.is_marked else theme.ground

@@ -6,6 +6,7 @@ from pathlib import Path
 from pmm_desktop.agents.source import Loads
 from pmm_desktop.context.budget import Budget, Given, Growth
 from pmm_desktop.problems import Problem
+from pmm_desktop.proposals.tasks import FIT
 from pmm_desktop.repair.repairs import MoveSection, Repair, Room, Suggestion
 from pmm_desktop.service.calls import Call, features
 from pmm_desktop.service.messages import Refresh
@@ -15,6 +16,7 @@ from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count, tokens_text
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.detail import Detail, DetailPane
+from pmm_desktop.ui.dialogs.ask import AskDialog
 from pmm_desktop.ui.panels.charts import ShareBar
 from pmm_desktop.ui.panels.linked_text import Links
 from pmm_desktop.ui.panels.rows import Choice, Empty
@@ -125,7 +127,8 @@ class ContextPlace(ListPlace):
                 ]
             )
 
-        return Detail("Make room", budget.method, self._room_choices(ways or []), page)
+        ask = Choice("Ask the agent", lambda: AskDialog(self, self.state, FIT).open())
+        return Detail("Make room", budget.method, [*self._room_choices(ways or []), ask], page)
 
     def _file_detail(self, budget: Budget, given: Given, first_lines: list[str] | None = None) -> Detail:
         source, file = given.source, given.file

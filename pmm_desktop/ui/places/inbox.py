@@ -19,13 +19,17 @@ from pmm_desktop.storage.alert_log import OLDEST_NEWS_SECONDS, Alert
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import count
 from pmm_desktop.ui.detail import Detail, DetailPane
+from pmm_desktop.ui.dialogs.ask import AskDialog
+from pmm_desktop.ui.icons import icon
 from pmm_desktop.ui.panels.rows import Choice, Empty, Row
 from pmm_desktop.ui.places.inbox_rows import Case, Pile, cases_of, evidence_html, heading_of, list_html, row_of
 from pmm_desktop.ui.places.list_place import ListPlace
+from pmm_desktop.ui.places.proposal import ProposalDetail
+from pmm_desktop.ui.places.proposal_text import Change, Tick, Unfold
 from pmm_desktop.ui.projects import Project, Projects
 from pmm_desktop.ui.repairer import Repairer
 from pmm_desktop.ui.state import Place, WindowState
-from pmm_desktop.ui.widgets import STRETCH, Switch, column, flat_button, row
+from pmm_desktop.ui.widgets import STRETCH, Switch, button, column, flat_button, holder, row
 
 T = TypeVar("T")
 _TITLES = ("To decide", "New this week", "Kept")
@@ -48,9 +52,13 @@ class InboxPlace(ListPlace):
         self.checks.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.checks_menu = QMenu(self)
         self.checks.setMenu(self.checks_menu)
+        self.ask = button("Ask the agent to check or tidy its memory…", self._ask_the_agent, "plain")
+        self.ask.setIcon(icon("bot"))
+        self._foot = holder(row(self.ask, margin=6))
+        self.proposal = ProposalDetail(self, self._choices_beside_a_proposal)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.installEventFilter(self)
-        self.setLayout(column(head := row(self.which, STRETCH, self.checks), self.list, spacing=0))
+        self.setLayout(column(head := row(self.which, STRETCH, self.checks), self.list, self._foot, spacing=0))
         head.setContentsMargins(10, 8, 10, 0)
         self.which.switched.connect(self._list_afresh)
         self.checks_menu.aboutToShow.connect(self._list_checks)
@@ -87,13 +95,20 @@ class InboxPlace(ListPlace):
     def show_detail(self) -> None:
         if len(cases := self.chosen) > 1:
             self.detail.show_detail(self._describe_several(cases))
+        elif cases[0].is_a_proposal:
+            self.proposal.show(cases[0])
         else:
             call = Call(features.reader.evidence.of_finding, cases[0].finding)
             self.ask_for_detail(cases[0].root, call, partial(self._describe, cases[0]))
 
-    def follow_link(self, target: Passage | Repair) -> None:
-        if not isinstance(target, Passage):
-            self.repairer.offer_in({self.chosen[0].root: [target]}, lambda _: None)
+    def follow_link(self, target: Passage | Repair | Tick | Change | Unfold) -> None:
+        case = self.chosen[0]
+        if isinstance(target, Tick | Change | Unfold):
+            self.proposal.follow(case, target)
+        elif isinstance(target, Passage):
+            self._in_project(case, partial(self.state.read, target))
+        else:
+            self.repairer.offer_in({case.root: [target]}, lambda _: None)
 
     @property
     def _pile(self) -> Pile:
@@ -119,9 +134,10 @@ class InboxPlace(ListPlace):
             return
         shown, is_of_all = self._projects_shown, self.state.place is Place.ALL_INBOX
         counts = sum(len(one.to_decide) for one in shown), sum(len(one.new_rules) for one in shown)
-        for button, title, number in zip(self.which.buttons, _TITLES, counts, strict=False):
-            button.setText(f"{title} {number:,}" if number else title)
+        for tab, title, number in zip(self.which.buttons, _TITLES, counts, strict=False):
+            tab.setText(f"{title} {number:,}" if number else title)
         self.checks.setVisible(not is_of_all)
+        self._foot.setVisible(not is_of_all)
         cases = {case.key: case for case in cases_of(shown, self.state.preferences, self._pile)}
         # Under the pointer the rows stay where they are, and new ones go last.
         staying = {key: title for key, title in self._headings.items() if key in cases and self.list.underMouse()}
@@ -169,6 +185,7 @@ class InboxPlace(ListPlace):
             for at, fix in enumerate(finding.fixes)
         ]
         can_edit = evidence is None or evidence.today is not None
+        today = (evidence and evidence.today) or Passage("")
         keep, edit = self._keeping([case]), Choice("Edit", partial(self._edit, case), "E", is_enabled=can_edit)
         choices = [
             *([keep, edit, *fixes] if is_new_rule else [*fixes, keep, edit]),
@@ -185,6 +202,17 @@ class InboxPlace(ListPlace):
                 is_rare=True,
             ),
             Choice(
+                "Correct it everywhere…",
+                partial(self._in_project, case, partial(self.repairer.offer_correcting, today)),
+                is_enabled=bool(today.line),
+                is_rare=True,
+            ),
+            Choice(
+                "Ask the agent to put it right…",
+                partial(self._in_project, case, lambda: AskDialog(self, self.state, finding=finding.id).open()),
+                is_rare=True,
+            ),
+            Choice(
                 f"Stop checking for “{rule.title}” in {case.project}",
                 partial(self._mute, case.root, rule.id, True),
                 is_rare=True,
@@ -193,8 +221,15 @@ class InboxPlace(ListPlace):
         note = f"{finding.sentence} {rule.advice}" if finding.headline else rule.advice
         return Detail(case.title, note, choices, partial(evidence_html, evidence=evidence))
 
+    def _choices_beside_a_proposal(self, case: Case) -> list[Choice]:
+        return [self._keeping([case])] if self._pile is Pile.KEPT else []
+
+    def _ask_the_agent(self) -> None:
+        AskDialog(self, self.state).open()
+
     def _describe_several(self, cases: list[Case]) -> Detail:
-        fixable = [case for case in cases if case.finding.repairs]
+        """A proposal is never accepted among others, since its check would go unseen."""
+        fixable = [case for case in cases if case.finding.repairs and not case.is_a_proposal]
         verb = "Reject" if self._pile is Pile.NEW_RULES else "Fix"
         fix = Choice(f"{verb} {len(fixable):,}", partial(self._fix_all, fixable), verb[0], is_primary=verb == "Fix")
         left = len(cases) - len(fixable)

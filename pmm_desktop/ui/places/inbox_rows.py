@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from pmm_desktop.agents.agent import is_outside
-from pmm_desktop.findings.finding import NEW_RULE, Finding, Rule, Severity
+from pmm_desktop.findings.finding import NEW_RULE, PROPOSAL, Finding, Rule, Severity
 from pmm_desktop.reader.rows import Evidence
 from pmm_desktop.storage.preferences import Preferences
 from pmm_desktop.ui.panels.dates import recent_day_text
@@ -29,6 +29,7 @@ _ICONS = {
     "risky-instruction": "shield-off",
     "stale-reference": "unlink",
     NEW_RULE: "plus",
+    PROPOSAL: "bot",
     "credential": "key-round",
     "secrets-tracked": "key-round",
     "not-loaded": "scissors",
@@ -62,6 +63,11 @@ class Case(Struct, frozen=True):
         return self.root, self.finding.id
 
     @property
+    def is_a_proposal(self) -> bool:
+        """The row which says that the proposals can't be read has their rule too, and no file."""
+        return self.rule.id == PROPOSAL and bool(self.finding.file)
+
+    @property
     def title(self) -> str:
         return self.finding.headline or self.finding.sentence.removesuffix(".")
 
@@ -81,20 +87,25 @@ def cases_of(projects: list[Project], preferences: Preferences, pile: Pile) -> l
 
 
 def heading_of(case: Case, pile: Pile) -> str:
-    return _day_of(case.finding) if pile is Pile.NEW_RULES else _GROUPS[case.rule.severity]
+    if pile is Pile.NEW_RULES:
+        return day_of(case.finding)
+    return "Proposed" if case.rule.id == PROPOSAL else _GROUPS[case.rule.severity]
 
 
-def _day_of(finding: Finding) -> str:
+def day_of(finding: Finding) -> str:
     return recent_day_text(date.fromtimestamp(finding.time).isoformat()) if finding.time > 0 else ""
 
 
 def row_of(case: Case, *, names_project: bool) -> Row:
     finding = case.finding
-    when = finding.request if finding.rule == NEW_RULE else _day_of(finding)
+    when = finding.request if finding.rule == NEW_RULE else day_of(finding)
     file = finding.file.rpartition("/")[2] if is_outside(finding.file) else finding.file
     detail = " · ".join(filter(None, (case.project * names_project, file, when))) or case.rule.title
-    icon = _ICONS.get(finding.rule, "circle-alert")
-    return Row(case.title, case, detail, icon, _TONES[case.rule.severity], hint=case.title, key=case.key)
+    icon, tone = (
+        _ICONS.get(finding.rule, "circle-alert"),
+        "accent" if case.is_a_proposal else _TONES[case.rule.severity],
+    )
+    return Row(case.title, case, detail, icon, tone, hint=case.title, key=case.key)
 
 
 def evidence_html(links: Links, evidence: Evidence | None) -> str:
@@ -107,7 +118,7 @@ def list_html(cases: list[Case]) -> str:
     """A card that lists some findings, each with its fix."""
 
     def line(case: Case) -> str:
-        fix = next(iter(case.finding.repairs), "No fix")
+        fix = "A proposal, to decide by itself" if case.is_a_proposal else next(iter(case.finding.repairs), "No fix")
         return f"{span('', case.title)}<br>{span('small', f'{case.project} · {case.finding.file} · {fix}')}"
 
     more = [span("quiet", f"And {len(cases) - _MOST_LISTED:,} more.")] * (len(cases) > _MOST_LISTED)

@@ -1,7 +1,6 @@
 """The base class of the places that are a list beside the detail of its chosen row."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -37,7 +36,7 @@ class ListPlace(Panel):
         self.list.chosen.connect(self._follow_list)
         self.list.chosen.connect(self.detail_wanted)
         self.list.confirmed.connect(self.detail_wanted)
-        state.connection.loaded.connect(partial(self._follow_list, has_new_notes=True))
+        state.connection.loaded.connect(self.renew_detail)
         detail.choices.listen_in(self.list)
         detail.text.followed.connect(self._follow_link)
         for key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -59,13 +58,16 @@ class ListPlace(Panel):
         self.room_changed.emit()
         self._follow_list()
 
-    def ask_for_detail(self, root: Path, call: Call[T], describe: Callable[[T | None], Detail]) -> None:
+    def ask_for_detail(
+        self, root: Path, call: Call[T], describe: Callable[[T | None], Detail], then: Callable[[], None] = lambda: None
+    ) -> None:
         """Show `describe(None)` at once, so that the keys work, and then the detail with the call's result."""
         values = self.list.values
 
         def show(result: T) -> None:
             if self.is_in_sight and self.list.values == values:
                 self.detail.show_detail(describe(result), in_place=True)
+                then()
 
         def fail(reason: str) -> None:
             if self.is_in_sight and self.list.values == values:
@@ -78,6 +80,10 @@ class ListPlace(Panel):
             self.detail.show_detail(describe(None))
         self.projects.ask(root, "detail", call, then=show, otherwise=fail)
 
+    def renew_detail(self) -> None:
+        """Ask for the chosen row's detail again. The old one stays until the new one comes."""
+        self._follow_list(is_stale=True)
+
     def follow_link(self, target: Passage | Repair) -> None:
         self.state.read(target) if isinstance(target, Passage) else self.repairer.offer(target)
 
@@ -85,8 +91,8 @@ class ListPlace(Panel):
         if self.is_in_sight:
             self.follow_link(target)
 
-    def _follow_list(self, _value: object = None, *, has_new_notes: bool = False) -> None:
-        if self.is_in_sight and ((values := self.list.values) != self._shown or has_new_notes):
+    def _follow_list(self, _value: object = None, *, is_stale: bool = False) -> None:
+        if self.is_in_sight and ((values := self.list.values) != self._shown or is_stale):
             key = self.list.rows[self.list.position].key if len(values) == 1 else None
             self._is_renewing = key is not None and key == self._shown_key
             self._shown, self._shown_key = values, key

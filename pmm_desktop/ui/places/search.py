@@ -278,6 +278,8 @@ class QueryPanel(Panel):
             Choice("Copy", lambda: copy_text(hit.text)),
             Choice("Show in graph", partial(self.state.show_in_graph, hit), is_enabled=bool(hit.file)),
         ]
+        if hit.file and not hit.revision:
+            choices.append(Choice("Correct it everywhere…", partial(self.state.correcting_wanted.emit, hit)))
         for path, line in [] if hit.revision else hit.copies[:_MOST_COPIES_OFFERED]:
             choices.append(Choice(f"Also in {path}:{line}", partial(self.state.point_at, Passage(path, line))))
         return choices

@@ -13,14 +13,14 @@ from pmm_desktop.text.phrasing import day_text
 from pmm_desktop.ui.panels.excerpts import change_badge, change_excerpt
 from pmm_desktop.ui.panels.rows import Row, RowList, span
 from pmm_desktop.ui.panels.session_text import author_html, visit_html
-from pmm_desktop.ui.widgets import flat_button, named
+from pmm_desktop.ui.widgets import flat_button, holder, named, row
 
 
 class AboutTabs(QTabWidget):
     #: Carries the target of the row that the user clicked.
     followed = Signal(object)
 
-    def __init__(self, delete_line: Callable[[], object]) -> None:
+    def __init__(self, correct_line: Callable[[], object], delete_line: Callable[[], object]) -> None:
         super().__init__()
         self.life, self.visits = RowList("History"), RowList("Sessions")
         self.links, self.backlinks = RowList("Links"), RowList("Backlinks")
@@ -29,7 +29,9 @@ class AboutTabs(QTabWidget):
             rows.confirmed.connect(self.followed)
         named("About this note", self.tabBar()).setUsesScrollButtons(False)
         self.delete_line = flat_button("Delete this line", "Delete the chosen line, with what is under it", delete_line)
-        self.setCornerWidget(self.delete_line, Qt.Corner.TopRightCorner)
+        self.correct_line = flat_button("Correct everywhere", "Correct the chosen line and its copies", correct_line)
+        self._for_the_line = holder(row(self.correct_line, self.delete_line, spacing=0))
+        self.setCornerWidget(self._for_the_line, Qt.Corner.TopRightCorner)
 
     def show_extract(self, extract: Extract) -> None:
         visits = extract.use.visits if extract.use else []
@@ -47,7 +49,7 @@ class AboutTabs(QTabWidget):
     def show_life(self, extract: Extract) -> None:
         """List the changes to the chosen line or, if none is chosen, to the note."""
         self.setTabText(0, f"History of line {extract.marked.line:,}" if extract.marked else "History")
-        self.delete_line.setVisible(bool(extract.marked and not extract.place.revision))
+        self._for_the_line.setVisible(bool(extract.marked and not extract.place.revision))
         if not extract.marked:
             rows = [_version(version) for version in extract.versions]
             self.life.show_rows(rows, "No history of this note is known yet.")

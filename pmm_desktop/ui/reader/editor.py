@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from pmm_desktop.repair.repairs import Rewrite
 from pmm_desktop.ui.reader.highlighter import Highlighter
 from pmm_desktop.ui.theme import SIZES, font
+from pmm_desktop.ui.widgets import typed_text
 
 #: Highlighting a note with more characters would stall the window as it opens.
 _MOST_HIGHLIGHTED = 200_000
@@ -28,8 +29,7 @@ class Editor(QPlainTextEdit):
 
     @property
     def typed(self) -> str:
-        # `toPlainText` would turn a no-break space into a space.
-        return self.document().toRawText().replace("\u2029", "\n")
+        return typed_text(self)
 
     @property
     def is_changed(self) -> bool:

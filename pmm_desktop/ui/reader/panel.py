@@ -66,7 +66,7 @@ class ReaderPanel(Panel):
         self._closes_after_editing = False
         self._trail, self._projects, self._menu, self._repairer = Trail(), projects, menu, repairer
         self.head = Head(self.go, self.closed.emit)
-        self.text, self.about, self.editor = ReaderText(), AboutTabs(self.delete_line), Editor()
+        self.text, self.about, self.editor = ReaderText(), AboutTabs(self.correct_line, self.delete_line), Editor()
         self.page_text = LinkedText("Subject", margin=SIZES.margin)
         self._note = QSplitter(Qt.Orientation.Vertical, handleWidth=1)
         self._note.addWidget(self.text)
@@ -223,6 +223,12 @@ class ReaderPanel(Panel):
     def delete_line(self) -> None:
         if (place := self.text.marked_place) and not place.revision:
             self._repairer.offer(Delete((place,)))
+
+    def correct_line(self) -> None:
+        if (place := self.text.marked_place) and not place.revision:
+            self._repairer.offer_correcting(place)
+        else:
+            self.state.tell("First click the line of today's note that states the fact.")
 
     def open_in_editor(self, path: str) -> None:
         def start(location: str) -> None:
