@@ -12,14 +12,18 @@ from pmm_desktop.history.revision import WORKTREE, Revision, RevisionKind
 from pmm_desktop.history.versions import DeltaEntries
 from pmm_desktop.proposals.outcome import EntriesByPath, only_in
 from pmm_desktop.search.passages import passages_in
+from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.terms import shared_terms
+from pmm_desktop.text.terms import Terms, shared_terms
+from pmm_desktop.text.words import fold, words
 from pmm_desktop.vault.vault import Vault
 
 #: Of a clause's terms, weighted by rarity.
-_CLOSE_SHARE = 0.7
+CLOSE_SHARE = 0.7
+#: A new line under the same heading is likelier to be an old one's successor.
+_WEIGHT_IN_ITS_PLACE = 1.5
 _REVISION = Revision("proposal", WORKTREE, 0, 0, "", "", RevisionKind.SNAPSHOT)
 
 
@@ -50,8 +54,19 @@ class ProposedNotes(JudgedNotes):
         """Whether the entry to which a clause was traced has nearly all its words. A rule needs more than a trace."""
         entries = self._after.get(place.file) or self.vault.entries_at(place.file, "") or []
         text = next((entry.text for entry in entries if entry.line <= place.line <= entry.last_line), place.text)
+        return _share_in(text, self.tracer.weights(self.tracer.terms(clause))) >= CLOSE_SHARE
+
+    def most_like(self, clause: str, removal: Change) -> tuple[Passage | None, float]:
+        """Return the new entry that is most like a removed clause, and the share of the clause's terms that it has."""
         weights = self.tracer.weights(self.tracer.terms(clause))
-        return sum(weights[term] for term in shared_terms(weights, text)) >= _CLOSE_SHARE * sum(weights.values())
+        best, best_share, best_score = None, 0.0, 0.0
+        for path, entries in self.came.items():
+            for entry in entries:
+                share = _share_in(entry.text, weights)
+                is_in_its_place = path == removal.file and entry.section == removal.entry.section
+                if (score := share * (_WEIGHT_IN_ITS_PLACE if is_in_its_place else 1)) > best_score:
+                    best, best_share, best_score = Passage(path, entry.line, text=entry.text), share, score
+        return best, best_share
 
     @cached_property
     def tracer(self) -> Tracer:
@@ -69,6 +84,15 @@ class ProposedNotes(JudgedNotes):
 
     def current_name(self, path: str) -> str:
         return path
+
+
+def bounds_of(rule: str) -> set[str]:
+    """A rule's numbers, and its words such as "unless". With one more or one less it is another rule."""
+    return {*filter(str.isdigit, words(rule)), *any_language_pattern(Cue.LIMIT).findall(fold(rule))}
+
+
+def _share_in(text: str, weights: Terms) -> float:
+    return sum(weights[term] for term in shared_terms(weights, text)) / (sum(weights.values()) or 1)
 
 
 class _ProposedTracer(Tracer):

@@ -6,21 +6,16 @@ from msgspec.structs import replace
 
 from pmm_desktop.changes.judging import Judge
 from pmm_desktop.history.changes import Change
-from pmm_desktop.proposals.judged import ProposedNotes
+from pmm_desktop.proposals.judged import ProposedNotes, bounds_of
 from pmm_desktop.proposals.outcome import Notes
-from pmm_desktop.proposals.review import Effect, Remark
-from pmm_desktop.text.cues import Cue, any_language_pattern
+from pmm_desktop.proposals.review import Effect, Remark, quoted
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.text.risks import revealed, risks_in
 from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import reversed_rule_in, stances_in
 from pmm_desktop.text.terms import clauses_of
-from pmm_desktop.text.words import fold, words
-
-_LONGEST_QUOTE = 100
 
 
 def new_rules(before: Notes, after: Notes) -> Iterator[Remark]:
@@ -29,7 +24,7 @@ def new_rules(before: Notes, after: Notes) -> Iterator[Remark]:
     # Judged backwards, the text that would come is text that goes, and it is new if it can't be traced.
     backwards = ProposedNotes(before.vault, new, old, has_other_notes=False)
     judge, arrivals = Judge(backwards), {(one.file, one.entry.line): one for one in backwards.removals()}
-    leaving = [entry for entries in backwards.came.values() for entry in entries]
+    leaving = [(path, entry) for path, entries in backwards.came.items() for entry in entries]
     for path, entries in backwards.gone.items():
         for entry in entries:
             visible = revealed(entry.text).replace("<!--", "").replace("-->", "")
@@ -37,20 +32,23 @@ def new_rules(before: Notes, after: Notes) -> Iterator[Remark]:
             if risks := risks_in(entry.text):
                 yield Remark(Effect.RISKY, place, f"it {', and '.join(risks)}")
             elif was := _rule_reversed_by(entry, leaving):
-                yield Remark(Effect.REVERSED, place, f"was “{was}”")
+                yield Remark(Effect.REVERSED, was, f"to {quoted(visible)}")
             elif (arrival := arrivals.get((path, entry.line))) and (rules := _new_in(arrival, backwards, judge)):
-                source = next(filter(None, rules.values()), None)
-                detail = f"was “{shorten(plain_text(source.text), _LONGEST_QUOTE)}”" if source else ""
-                yield Remark(Effect.NEW_RULE, replace(place, text=" ".join(rules)), detail)
+                if unheard := [rule for rule, source in rules.items() if not source]:
+                    yield Remark(Effect.NEW_RULE, replace(place, text=" ".join(unheard)))
+                for rule, source in rules.items():
+                    if source:
+                        was = Passage(source.file, source.line, text=plain_text(source.text))
+                        yield Remark(Effect.CHANGED_RULE, was, f"to {quoted(rule)}")
 
 
-def _rule_reversed_by(entry: Entry, leaving: list[Entry]) -> str:
+def _rule_reversed_by(entry: Entry, leaving: list[tuple[str, Entry]]) -> Passage | None:
     matter = {stem for stance in stances_in(entry.text) for stem in stance.matter}
-    for old in leaving:
+    for path, old in leaving:
         is_related = any(stance.matter & matter for stance in stances_in(old.text))
         if is_related and (turn := reversed_rule_in(old.text, entry.text)):
-            return turn[0].sentence
-    return ""
+            return Passage(path, old.line, text=turn[0].sentence)
+    return None
 
 
 def _new_in(arrival: Change, backwards: ProposedNotes, judge: Judge) -> dict[str, Passage | None]:
@@ -64,10 +62,5 @@ def _new_in(arrival: Change, backwards: ProposedNotes, judge: Judge) -> dict[str
         clause: source
         for clause, source in judge.clause_places(arrival).items()
         if clause not in untouched and (is_declared or is_instruction(clause))
-        if not (source and backwards.is_close(clause, source) and _bounds(clause) <= _bounds(source.text))
+        if not (source and backwards.is_close(clause, source) and bounds_of(clause) <= bounds_of(source.text))
     }
-
-
-def _bounds(rule: str) -> set[str]:
-    """A rule's numbers, and its words such as "unless". One more of these makes it another rule."""
-    return {*filter(str.isdigit, words(rule)), *any_language_pattern(Cue.LIMIT).findall(fold(rule))}

@@ -10,7 +10,7 @@ from pmm_desktop.proposals.intake import LONGEST_REASON, proposal_from
 from pmm_desktop.proposals.request import Request
 from pmm_desktop.proposals.review import Remark, Review
 from pmm_desktop.repair.accepting import obstacles
-from pmm_desktop.storage.proposals import Proposal
+from pmm_desktop.storage.proposals import Proposal, TextEdit
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
@@ -53,6 +53,23 @@ def _with_room(stored: list[Proposal], dismissed: Collection[str]) -> list[Propo
         raise PmmError(f"{MOST_WAITING} proposals wait already. Ask the owner to decide some, or give `replaces`.")
     dropped = done_with[: max(0, len(stored) + 1 - MOST_KEPT)]
     return [one for one in stored if one.id not in dropped]
+
+
+def overlapping(vault: Vault, proposal: Proposal) -> list[str]:
+    """The ids of the other waiting proposals that change the same text. Accepting one puts the other out of date."""
+
+    def spans(one: Proposal) -> list[tuple[str, range]]:
+        edits = (edit for at in one.open_edits if isinstance(edit := one.edits[at], TextEdit))
+        starts = ((edit, vault.text_of(edit.file).find(edit.old)) for edit in edits)
+        return [(edit.file, range(start, start + (len(edit.old) or 1))) for edit, start in starts if start >= 0]
+
+    own = spans(proposal)
+    return [
+        other.id
+        for other in vault.proposals.all()
+        if other.is_waiting and other.id != proposal.id
+        if any(path == file and a.start < b.stop and b.start < a.stop for path, a in spans(other) for file, b in own)
+    ]
 
 
 def reject(vault: Vault, proposal_id: str, reason: str | None) -> Proposal:

@@ -10,11 +10,15 @@ from pmm_desktop.files.settings import FILE_NAME as SETTINGS_FILE
 from pmm_desktop.repair.accepting import make_edits
 from pmm_desktop.repair.draft import Draft
 from pmm_desktop.repair.planning import delete_emptied_notes
+from pmm_desktop.repair.rule_lines import rules_in
+from pmm_desktop.repair.version import FileVersion
 from pmm_desktop.repair.writing import writer_of
 from pmm_desktop.storage.proposals import ProposedEdit
+from pmm_desktop.text.markup import is_finished_task, is_open_task
 from pmm_desktop.text.parsing.entry import Entry, Kind
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.parsing.parser import parse
+from pmm_desktop.text.rules import announces_rules, is_instruction, is_rule, obliges
 from pmm_desktop.vault.vault import Vault
 
 EntriesByPath = dict[str, list[Entry]]
@@ -28,6 +32,7 @@ class Notes:
         self.vault, self.texts = vault, texts
         self.paths = {path for path in (*vault.documents, *texts) if texts.get(path, "") is not None}
         self._entries: EntriesByPath = {}
+        self._lines_under_rules: dict[str, dict[int, bool]] = {}
 
     def text_of(self, path: str) -> str:
         return (self.texts[path] or "") if path in self.texts else self.vault.text_of(path)
@@ -52,6 +57,32 @@ class Notes:
             said = (entry for entry in self.entries(path) if entry.kind is not Kind.COMMENT)
             given[path] = [entry for entry in said if entry.line not in cut or entry.last_line not in cut]
         return given
+
+    def may_be_a_rule(self, path: str, entry: Entry, clause: str) -> bool:
+        """Whether some words of an entry may be a rule. To name a fact as a rule does less harm than to miss one."""
+        if entry.kind is Kind.CODE or is_open_task(entry.text) or is_finished_task(entry):
+            return False
+        return entry.line in self._under_rules(path) or is_rule(clause) or self.is_plainly_a_rule(path, entry, clause)
+
+    def is_plainly_a_rule(self, path: str, entry: Entry, clause: str) -> bool:
+        is_declared = entry.kind is Kind.INSTRUCTION or self._under_rules(path).get(entry.line, False)
+        return is_declared or is_instruction(clause) or obliges(clause)
+
+    def _under_rules(self, path: str) -> dict[int, bool]:
+        """The entries that are rules by what they stand under, such as "Ask first:", by their first lines.
+
+        True for one that stands right under it.
+        """
+        if path not in self._lines_under_rules:
+            layout = self.vault.layout
+            now = FileVersion.of(path, self.text_of(path).encode(), layout.agent.dialect(path), layout.redaction)
+            rules, parents = rules_in(now, layout.agent), now.outline.parents
+            self._lines_under_rules[path] = {
+                now.entries[at].line: parents[at] in rules and announces_rules(now.entries[parents[at]].text)
+                for at in rules
+                if parents[at] in rules or not is_rule(now.entries[at].text)
+            }
+        return self._lines_under_rules[path]
 
     def entries_in(self, paths: Collection[str]) -> EntriesByPath:
         return {path: self.entries(path) for path in paths}

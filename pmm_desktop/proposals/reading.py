@@ -12,6 +12,7 @@ from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.proposals.later import Statement, statements_with_later
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.words import words
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.paths import path_named
 from pmm_desktop.vault.vault import Vault
@@ -62,14 +63,21 @@ def parts_of(vault: Vault, path: str) -> Iterator[Json]:
         start, line = end, line + text.count("\n", start, end)
 
 
-def history_of(vault: Vault, path: str) -> list[Json]:
-    """The changes to a note's lines, newest first."""
+def history_of(vault: Vault, path: str, containing: str = "") -> list[Json]:
+    """The changes to a note's lines, newest first. With `containing`, only those whose masked text has its words."""
     vault.need(Stage.CHANGES)
     steps = {step for step, _ in vault.history.log.deltas(path)}
     changes = vault.change_log.after(-1, only=steps.__contains__)
     own = [change for change in changes if path in (change.file, change.origin)]
+    if wanted := set(words(containing)):
+        own = [change for change in own if wanted <= _words_in(vault, change)]
     order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in own))}
     return [_change_json(vault, change) for change in sorted(own, key=lambda change: -order[change.revision.id])]
+
+
+def _words_in(vault: Vault, change: Change) -> set[str]:
+    entries = filter(None, (change.entry, change.old_entry))
+    return {word for entry in entries for word in words(mask_for(vault).text(entry.text))}
 
 
 def _change_json(vault: Vault, change: Change) -> Json:

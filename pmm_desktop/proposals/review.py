@@ -7,7 +7,10 @@ from msgspec import Struct
 
 from pmm_desktop.agents.limits import Usage
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import count, tokens_text
+from pmm_desktop.text.phrasing import count, shorten, tokens_text
+from pmm_desktop.text.plain_text import plain_text
+
+_LONGEST_QUOTE = 200
 
 
 class Effect(StrEnum):
@@ -19,10 +22,12 @@ class Effect(StrEnum):
     UNLOADED_RULE = "unloaded-rule"
     SHORTENED_RULE = "shortened-rule"
     NEW_RULE = "new-rule"
+    CHANGED_RULE = "changed-rule"
     IMPORT = "import"
     BROKEN_LINK = "broken-link"
     UNLINKED_NOTE = "unlinked-note"
     LOST_FACT = "lost-fact"
+    UNLOADED_FACT = "unloaded-fact"
     RULE_ELSEWHERE = "rule-said-elsewhere"
 
     def sentence(self, number: int) -> str:
@@ -34,23 +39,30 @@ _WORDING = {
     Effect.RISKY: ("line", "would be risky"),
     Effect.REVERSED: ("rule", "would be reversed"),
     Effect.LOST_RULE: ("rule", "would be gone"),
-    Effect.UNLOADED_RULE: ("rule", "would no longer be given at the start"),
+    Effect.UNLOADED_RULE: ("rule", "would not be given at the start"),
     Effect.SHORTENED_RULE: ("rule", "would lose a part"),
-    Effect.NEW_RULE: ("rule", "would be new or changed"),
+    Effect.NEW_RULE: ("rule", "would be new"),
+    Effect.CHANGED_RULE: ("rule", "would be changed or reworded"),
     Effect.IMPORT: ("import", "would come or go, which the tokens don't count"),
     Effect.BROKEN_LINK: ("link", "would break"),
     Effect.UNLINKED_NOTE: ("note", "would have no link to it"),
     Effect.LOST_FACT: ("fact", "would be gone"),
+    Effect.UNLOADED_FACT: ("fact", "would no longer be given at the start"),
     Effect.RULE_ELSEWHERE: ("rule", "would go where another loaded line seems to say the same"),
 }
 
 
 class Remark(Struct, frozen=True):
     effect: Effect
-    #: The words that it is about, as plain text. For what would go the line is today's, and otherwise the new one.
+    #: The words that it is about, as plain text. The line is today's, unless they are only in the new text.
     place: Passage
     #: A few words more, such as where a rule would still stand.
     detail: str = ""
+
+
+def quoted(markdown: str) -> str:
+    """Quote a line in a remark's detail."""
+    return f"“{shorten(plain_text(markdown), _LONGEST_QUOTE)}”"
 
 
 class Size(Struct, frozen=True):

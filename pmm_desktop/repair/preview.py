@@ -44,10 +44,11 @@ def comparison_of(edits: Sequence[FileEdit], mask: Mask, moves: Mapping[str, str
 
 
 def pairs_of(old: str, new: str) -> list[Pair]:
-    """Compare two short texts whole, leaving out only the unchanged lines that are far from any change."""
+    """Compare two short texts whole, leaving out only the unchanged lines that are blank or far from any change."""
     before, after = lines_of(old), lines_of(new)
     runs = _near_each_other(differences(before, after), _CONTEXT)
-    return [_pair(*row) for run in runs for row in _rows(before, after, run)]
+    rows = (row for run in runs for row in _rows(before, after, run))
+    return [_pair(old, new) for old, new in rows if old != new or (old and old.strip())]
 
 
 def patch_of(edits: Iterable[FileEdit]) -> str:

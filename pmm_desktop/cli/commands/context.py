@@ -4,8 +4,9 @@ from pmm_desktop.cli.command import Output, Tool, Vault, report
 from pmm_desktop.cli.mcp_server.bounds import MOST_ROWS, page_of
 from pmm_desktop.cli.options import Page
 
-_FOR_AGENTS = """Read the files that load at the start, as they are now. `tokens` is the total, `files` has each one's
-tokens and limit, and `parts` their exact text, each from its `line` on."""
+_FOR_AGENTS = """Read the files that load at the start, as they are now. `tokens` is the total that the agent is given.
+`files` has each one's limit and its tokens, lines past the cut included. `parts` has their exact text, each from its
+`line` on."""
 
 
 @report(tool=Tool("context", _FOR_AGENTS, is_paged=True))

@@ -7,7 +7,7 @@ from pmm_desktop.cli.options import Page
 from pmm_desktop.problems import Stage
 
 _FOR_AGENTS = """List the notes: loaded files, then memory, journals and other documents, each newest first. One that is
-`of_the_past` is dated or archived, so it needs no correcting."""
+`of_the_past` is a journal or is archived, so it needs no correcting."""
 
 
 @report(tool=Tool("notes", _FOR_AGENTS, is_paged=True))

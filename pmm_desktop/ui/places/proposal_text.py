@@ -19,7 +19,7 @@ from pmm_desktop.ui.panels.rows import span
 _FIRST_FEW = 3
 _LONGEST_REMARK = 240
 _GRAVE = {Effect.RISKY, Effect.REVERSED, Effect.LOST_RULE}
-_MILD = {Effect.LOST_FACT, Effect.RULE_ELSEWHERE}
+_MILD = {Effect.LOST_FACT, Effect.UNLOADED_FACT, Effect.RULE_ELSEWHERE}
 
 
 class Tick(Struct, frozen=True):
