@@ -13,7 +13,7 @@ from pmm_desktop.history.versions import DeltaEntries
 from pmm_desktop.proposals.outcome import EntriesByPath, only_in
 from pmm_desktop.search.passages import passages_in
 from pmm_desktop.text.cues import Cue, any_language_pattern
-from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry
+from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.terms import Terms, shared_terms
@@ -61,7 +61,7 @@ class ProposedNotes(JudgedNotes):
         weights = self.tracer.weights(self.tracer.terms(clause))
         best, best_share, best_score = None, 0.0, 0.0
         for path, entries in self.came.items():
-            for entry in entries:
+            for entry in (entry for entry in entries if entry.kind is not Kind.FRONT_MATTER):
                 share = _share_in(entry.text, weights)
                 is_in_its_place = path == removal.file and entry.section == removal.entry.section
                 if (score := share * (_WEIGHT_IN_ITS_PLACE if is_in_its_place else 1)) > best_score:

@@ -1,5 +1,6 @@
 """For each statement in some notes, find the later passages on the same matter. A reader judges which outdate it."""
 
+import re
 from collections.abc import Iterator
 from math import sqrt
 
@@ -26,12 +27,17 @@ _PIECE_LENGTH = 280
 #: A passage is on a statement's matter if it has this share of its terms, by rarity, and this many in one piece.
 _LEAST_SHARE = 0.15
 _FEWEST_TERMS = 2
+#: Backups repeat a line many times, so more lines are looked at than the different ones that are wanted.
 _MOST_CANDIDATES = 20
+_MOST_WITH_COPIES = 200
 _MOST_PASSAGES = 4
 #: "Status: open" has no matter without its heading, so the heading's terms count for this much.
 _WEIGHT_OF_A_HEADING = 0.25
 #: A passage with a word such as "now" or "removed" is likelier to tell of a change.
 _WEIGHT_OF_A_CHANGE = 1.5
+#: A passage that has another number in place of one of the statement's is likelier still.
+_WEIGHT_OF_ANOTHER_NUMBER = 2.5
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
 #: A passage with this share of a statement's terms mostly repeats it.
 _SHARE_OF_A_COPY = 0.9
 _WEIGHT_OF_A_COPY = 0.3
@@ -83,8 +89,11 @@ class _Finder:
         titles = self._tracer.terms(" ".join(heading.title for heading in statement.entry.headings[-1:]))
         context = {term: _WEIGHT_OF_A_HEADING * weight for term, weight in titles.items()}
         weights = self._tracer.weights(context | statement.terms)
-        scored = []
-        for line, share in self._tracer.on_the_matter(weights, _LEAST_SHARE, _MOST_CANDIDATES):
+        scored, texts = [], set[str]()
+        for line, share in self._tracer.on_the_matter(weights, _LEAST_SHARE, _MOST_WITH_COPIES):
+            texts.add(line.text)
+            if len(texts) > _MOST_CANDIDATES:
+                break
             entries = self._vault.documents[line.file].entries
             pieces = self.pieces_of(line.file, entries[position_at(entries, line.line)])
             piece = max(pieces, key=lambda piece: _weight_in(piece, weights), default=None)
@@ -102,6 +111,9 @@ class _Finder:
         score = (share_around + _weight_in(piece, weights) / total) * sqrt(total)
         if any_language_pattern(Cue.RETIRE, Cue.NOW, Cue.DONE).search(fold(piece.place.text)):
             score *= _WEIGHT_OF_A_CHANGE
+        old, new = (set(_NUMBER.findall(one.place.text)) for one in (statement, piece))
+        if old - new and new - old:
+            score *= _WEIGHT_OF_ANOTHER_NUMBER
         if len(statement.terms.keys() & piece.terms) >= _SHARE_OF_A_COPY * len(statement.terms):
             score *= _WEIGHT_OF_A_COPY
         if piece.place.date == statement.place.date:

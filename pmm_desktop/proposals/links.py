@@ -22,11 +22,13 @@ def broken_links(before: Notes, after: Notes) -> Iterator[Remark]:
     today, afterwards = todays_resolver(vault), vault.layout.resolver(names)
     # A journal speaks of its own day. Only a deletion can break a link in a note that stays as it is.
     others = (path for path in sorted(after.paths - changed) if vault.role(path) is not Role.JOURNAL)
+    # A link that leads nowhere today doesn't break by moving to another note.
+    old_links = ((link, path) for path in changed for entry in before.entries(path) for link in entry.links)
+    dead_links = {link for link, path in old_links if not today.candidates(link, path)}
     for path in [*changed, *(others if before.paths - after.paths else ())]:
-        old_links = {link for entry in before.entries(path) for link in entry.links}
         for entry in after.entries(path):
             for link in (link for link in entry.links if not afterwards.candidates(link, path)):
-                is_new = link not in old_links and _is_meant_for_a_note(vault, link, path)
+                is_new = path in changed and link not in dead_links and _is_meant_for_a_note(vault, link, path)
                 if is_new or (link.style is not LinkStyle.NAME and today.candidates(link, path)):
                     yield Remark(Effect.BROKEN_LINK, Passage(path, entry.line, text=link.target))
     if vault.layout.agent.follows_index:

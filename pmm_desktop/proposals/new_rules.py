@@ -17,6 +17,9 @@ from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.text.stances import reversed_rule_in, stances_in
 from pmm_desktop.text.terms import clauses_of
 
+#: A new rule changes an old line if that has this share of its terms, weighted by rarity.
+_SHARE_OF_A_CHANGED_RULE = 0.5
+
 
 def new_rules(before: Notes, after: Notes) -> Iterator[Remark]:
     """Look at the new lines of any note, since an agent obeys a note that it opens as well as one that is loaded."""
@@ -58,9 +61,13 @@ def _new_in(arrival: Change, backwards: ProposedNotes, judge: Judge) -> dict[str
     if entry.kind is Kind.CODE or not (is_declared or is_instruction(entry.text)):
         return {}
     untouched = {clause for old in backwards.came.get(arrival.file, ()) for clause in clauses_of(old.text)}
-    return {
-        clause: source
-        for clause, source in judge.clause_places(arrival).items()
-        if clause not in untouched and (is_declared or is_instruction(clause))
-        if not (source and backwards.is_close(clause, source) and bounds_of(clause) <= bounds_of(source.text))
-    }
+    rules = {}
+    for clause, source in judge.clause_places(arrival).items():
+        if clause in untouched or not (is_declared or is_instruction(clause)):
+            continue
+        if not source:
+            nearest, share = backwards.most_like(clause, arrival)
+            rules[clause] = nearest if share >= _SHARE_OF_A_CHANGED_RULE else None
+        elif not (backwards.is_close(clause, source) and bounds_of(clause) <= bounds_of(source.text)):
+            rules[clause] = source
+    return rules

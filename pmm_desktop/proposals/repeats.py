@@ -11,6 +11,7 @@ from pmm_desktop.changes.tracing import Tracer
 from pmm_desktop.problems import Progress, Stage
 from pmm_desktop.text.rarity import idf
 from pmm_desktop.vault.cache import Slices, stored
+from pmm_desktop.vault.paths import is_of_the_past
 from pmm_desktop.vault.vault import Vault
 
 #: The cosine of two notes' terms, weighted by rarity.
@@ -34,7 +35,7 @@ def repeated_notes(vault: Vault) -> Slices[list[Group]]:
     """Return groups of memory's notes that are alike, most alike first. Journals and archives are left as they are."""
     tracer, terms = Tracer(vault), dict[str, set[str]]()
     for path, note in vault.documents.items():
-        if note.role is Role.MEMORY and not (note.is_pmm or vault.layout.agent.is_archived(path)):
+        if note.role is Role.MEMORY and not (note.is_pmm or is_of_the_past(vault, path)):
             terms[path] = set(tracer.terms(vault.text_of(path)))
             yield Progress("Comparing the notes")
     groups: list[Group] = []

@@ -16,6 +16,7 @@ from pmm_desktop.text.parsing.outline import position_at
 from pmm_desktop.text.passage import Passage
 from pmm_desktop.text.terms import Terms, shared_terms
 from pmm_desktop.text.tokens import phrase_tokens
+from pmm_desktop.vault.paths import is_of_the_past
 from pmm_desktop.vault.vault import Vault
 
 #: A line is a copy if it has this share of the fact's terms, weighted by rarity.
@@ -36,6 +37,11 @@ class _Swap(Struct, frozen=True):
     new: str
     neighbours: set[str]
 
+    @property
+    def unique_value(self) -> str:
+        """The replaced text if it is an address or the like, and otherwise empty."""
+        return old if _UNIQUE_VALUE.search(old := "".join(self.old)) else ""
+
 
 def line_at(vault: Vault, place: Passage) -> Passage:
     """Return today's entry at a line, with its text."""
@@ -54,7 +60,7 @@ def copies_of(vault: Vault, place: Passage, corrected: str) -> list[Copy]:
     weights = tracer.weights(tracer.terms(place.text))
     values = tracer.weights(tracer.terms(" ".join("".join(swap.old) for swap in swaps)))
     others = {term: weight for term, weight in weights.items() if term not in values}
-    is_unique = any(_UNIQUE_VALUE.search("".join(swap.old)) for swap in swaps)
+    is_unique = any(swap.unique_value for swap in swaps)
     copies = []
     for path, entry in _candidates(vault, tracer, weights, values):
         if path == place.file and entry.line == place.line:
@@ -86,7 +92,7 @@ def _share(weights: Terms, text: str) -> float:
 
 
 def _caveat(vault: Vault, path: str, entry: Entry, swaps: list[_Swap], made: int) -> str:
-    if vault.role(path) is Role.JOURNAL or vault.layout.agent.is_archived(path) or entry.kind in RECORDS:
+    if is_of_the_past(vault, path) or entry.kind in RECORDS:
         return "a record of its day"
     if made < len(swaps):
         return "only part of the change fits" if made else "worded otherwise"
@@ -120,7 +126,7 @@ def _swaps(old: str, new: str) -> Iterator[_Swap]:
 def _swapped(text: str, swaps: list[_Swap]) -> tuple[str, int]:
     """Make the swaps that fit in a line. Return its new text, and how many did."""
     body = without_marker(text)
-    tokens, made = phrase_tokens(body), dict[int, _Swap]()
+    tokens, made = _tokens_of(body, swaps), dict[int, _Swap]()
     for swap in swaps:
         taken = {at for start, other in made.items() for at in range(start, start + len(other.old))}
         free = [at for at in _starts_of(swap.old, tokens) if taken.isdisjoint(range(at, at + len(swap.old)))]
@@ -129,6 +135,13 @@ def _swapped(text: str, swaps: list[_Swap]) -> tuple[str, int]:
     for start in sorted(made, reverse=True):
         tokens[start : start + len(made[start].old)] = [made[start].new]
     return text.removesuffix(body) + "".join(tokens), len(made)
+
+
+def _tokens_of(text: str, swaps: list[_Swap]) -> list[str]:
+    """Split a line so that a unique value is found even inside a longer token, as a host's address is in a URL."""
+    values = "|".join(re.escape(swap.unique_value) for swap in swaps if swap.unique_value)
+    pieces = re.split(rf"(?<![\w.-])({values})(?![\w-]|\.\w)", text) if values else [text]
+    return [token for piece in pieces for token in phrase_tokens(piece)]
 
 
 def _starts_of(phrase: list[str], tokens: list[str]) -> list[int]:

@@ -105,6 +105,13 @@ OTHERS = [
     ("Log in with password `tulip77`", "tulip77"),
     ("Password: sunshine", "sunshine"),
     ("Password: 83920174", "83920174"),
+    ("- **密码：** 4829173q.", "4829173q"),
+    ("- **登录**: admin / tulip2026", "tulip2026"),
+    ("The keyring password corrected (tulip-4829Bed!). It works", "tulip-4829Bed!"),
+    (
+        f"Use {'f4829a73' + '01c5528d9e3bc07a4f1d6e2b'}.Qx7mRtL2vKPWzNHa now",
+        "f4829a7301c5528d" + "9e3bc07a4f1d6e2b.Qx7mRtL2vKPWzNHa",
+    ),
     ("Password: walrus-anchor-tulip", "walrus-anchor-tulip"),
     ("The passphrase: walrus anchor tulip seven.", "walrus anchor tulip seven"),
     ('password = "two walruses 9"', "two walruses 9"),

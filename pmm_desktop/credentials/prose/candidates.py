@@ -25,7 +25,8 @@ _OWNER = (
 )
 _LABELLED = re.compile(
     rf"{LABEL}(?:(?:{_OWNER})??{_CLOSING_MARKS}(?:{_OWNER})??[ \t]*(?:(?P<sign>{_SIGN})|(?P<verb>{_VERB}))"
-    rf"|(?:[ _][\w.-]{{1,20}}){{1,2}}?{_CLOSING_MARKS} ?[:=：]|{_CLOSING_MARKS}(?=[ \t])|(?<=[{CJK}]))"
+    rf"|(?:[ _][\w.-]{{1,20}}){{1,2}}?{_CLOSING_MARKS} ?[:=：]| [a-z]{{3,12}}ed \((?=\S+\))"
+    rf"|{_CLOSING_MARKS}(?=[ \t])|(?<=[{CJK}]))"
     r"(?:[*_`]{1,3}(?=\s|$))?[ \t\xa0]*",
     re.IGNORECASE,
 )
@@ -101,6 +102,8 @@ _PREFIXED_KEY = re.compile(
 #: The part of a Telegram token after the bot's number. A pattern that began with the number would be slow.
 _TELEGRAM_TOKEN = re.compile(r":AA[A-Za-z0-9_-]{33}")
 _BOT_NUMBER = re.compile(r"[0-9]{8,12}$")
+#: A key of Zhipu's has no prefix. The pattern begins at its dot, for the same reason.
+_ZHIPU_KEY = re.compile(r"\.(?<=([0-9a-f]{32})\.)[A-Za-z0-9]{16}(?![A-Za-z0-9])")
 _BASIC_AUTH = re.compile(r"(?i:basic) ([A-Za-z0-9+/]{8,400}={0,2})")
 #: A dash, or a space of any width.
 _GAP = r"[ \xa0\u2007\u2009\u202f-]"
@@ -243,6 +246,8 @@ def _by_shape(text: str, prefixes: list[int]) -> Iterator[Candidate]:
     for found in _TELEGRAM_TOKEN.finditer(text):
         if bot := _BOT_NUMBER.search(text, max(0, found.start() - 12), found.start()):
             yield Candidate(CredentialKind.PREFIXED_KEY, bot.start(), bot[0] + found[0], Evidence.STATED)
+    for found in _ZHIPU_KEY.finditer(text):
+        yield Candidate(CredentialKind.PREFIXED_KEY, found.start(1), found[1] + found[0], Evidence.STATED)
     for found in _CARD.finditer(text):
         before = text_before(text, found.start())
         if found[0].isdigit():  # Only a word such as "card" tells it from an id, and that may be in a title.

@@ -43,7 +43,7 @@ _CODE_OR_PATH = re.compile(
 )
 #: A date, a version, an address, a range, a price, or an amount with its unit.
 _FIGURE = re.compile(
-    r"[v~≥<>+-]?\d+(?:[.:/,–-]\d+)+\w?[+%]?$|[$€£]\d[\d.,]*[kKM]?(?:/\w+)?$|\d+[+-]?(?:[a-z]{1,2}|chars?|digits?|bits?|days?)$"
+    r"[v~≥<>+-]?\d+(?:[.:/,–-]\d+)+\w?[+%]?$|[$€£]\d[\d.,]*[kKM]?(?:/\w+)?$|\d{1,5}[+-]?(?:[a-z]{1,2}|chars?|digits?|bits?|days?)$"
 )
 #: Matches the passwords of examples and tests, such as "password123", and the defaults that everyone knows.
 _STAND_IN = re.compile(
@@ -81,6 +81,7 @@ _RELATIVE_PATH = re.compile(r"[A-Za-z._-]+\d*(?:/[A-Za-z._-]+\d*)+/?$")
 _POSTAL_PIN = re.compile(
     r"(?:(?i:\b(?:address|postal|india|road|street|nagar|district)\b).*\D|[A-Z][a-z]+, (?i:pin ?code)\W*)[1-8]\d{5}$"
 )
+_AFTER_AN_ADMINISTRATOR = re.compile(r"\badmin\W* / \W*$")
 _LOCKED_THING = re.compile(r"card|visa|bank|phone|sim\b|door|gate|lock|alarm", re.IGNORECASE)
 _LINK_TARGET = re.compile(r"[^\[\]]*\]\(")
 _PIN = re.compile(r"\d{4,8}#?")
@@ -210,7 +211,8 @@ def _is_password(candidate: Candidate) -> bool:
         is_given = candidate.is_quoted and evidence is not Evidence.NEARBY and not has_short_label
         return is_given and (_has_no_remark(candidate) or _has_digit(value[-1]))
     if evidence is Evidence.NEARBY:
-        least = 2 if candidate.is_quoted and candidate.label and not has_short_label else 3
+        is_set_off = candidate.is_quoted and candidate.label and not has_short_label
+        least = 2 if is_set_off or _AFTER_AN_ADMINISTRATOR.search(candidate.before) else 3
         return _variety(value) >= least and _has_digit(value) and len(value) > _SHORTEST_PASSWORD
     if _variety(value) >= 2 and (_has_digit(value) or re.search(r"[!@#$%^&*+?~]\w|[!@#$%^&]$", value)):
         return len(value) >= _SHORTEST_PASSWORD or not has_short_label
