@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from rapidfuzz import fuzz, process
+
 from pmm_desktop.agents.agent import Role
 from pmm_desktop.changes.judged_notes import JudgedNotes
 from pmm_desktop.changes.tracing import Lines, Tracer
@@ -24,6 +26,8 @@ from pmm_desktop.vault.vault import Vault
 CLOSE_SHARE = 0.7
 #: A new line under the same heading is likelier to be an old one's successor.
 _WEIGHT_IN_ITS_PLACE = 1.5
+#: Two texts this alike, out of 100, are one line before and after a small edit.
+_SLIGHT_CHANGE = 75
 _REVISION = Revision("proposal", WORKTREE, 0, 0, "", "", RevisionKind.SNAPSHOT)
 
 
@@ -60,13 +64,26 @@ class ProposedNotes(JudgedNotes):
         """Return the new entry that is most like a removed clause, and the share of the clause's terms that it has."""
         weights = self.tracer.weights(self.tracer.terms(clause))
         best, best_share, best_score = None, 0.0, 0.0
-        for path, entries in self.came.items():
-            for entry in (entry for entry in entries if entry.kind is not Kind.FRONT_MATTER):
-                share = _share_in(entry.text, weights)
-                is_in_its_place = path == removal.file and entry.section == removal.entry.section
-                if (score := share * (_WEIGHT_IN_ITS_PLACE if is_in_its_place else 1)) > best_score:
-                    best, best_share, best_score = Passage(path, entry.line, text=entry.text), share, score
+        for path, entry, predecessor in self._new_entries:
+            share = _share_in(entry.text, weights)
+            if share and predecessor and predecessor.text != removal.entry.text:
+                share -= _share_in(predecessor.text, weights)  # Those words came from another line.
+            is_in_its_place = path == removal.file and entry.section == removal.entry.section
+            if (score := share * (_WEIGHT_IN_ITS_PLACE if is_in_its_place else 1)) > best_score:
+                best, best_share, best_score = Passage(path, entry.line, text=entry.text), share, score
         return best, best_share
+
+    @cached_property
+    def _new_entries(self) -> list[tuple[str, Entry, Entry | None]]:
+        """Each new entry with its file, and the old entry of which it is only a slight change, if there is one."""
+        found = []
+        for path, entries in self.came.items():
+            old = self.gone.get(path, [])
+            texts = [entry.text for entry in old]
+            for entry in (entry for entry in entries if entry.kind is not Kind.FRONT_MATTER):
+                nearest = process.extractOne(entry.text, texts, scorer=fuzz.ratio, score_cutoff=_SLIGHT_CHANGE)
+                found.append((path, entry, old[nearest[2]] if nearest else None))
+        return found
 
     @cached_property
     def tracer(self) -> Tracer:

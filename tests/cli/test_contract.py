@@ -77,6 +77,7 @@ def test_the_demo_shows_every_feature(pmm):
         "reversed",
         "lost",
         "contradiction",
+        "proposal",
     }
     assert [(item["kind"], item["file"]) for item in pmm.json("digest", demo)["items"][:2]] == [
         ("lost", "memory/preferences.md"),

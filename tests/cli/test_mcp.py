@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters
 from pmm_desktop.cli.mcp_server.bounds import LONGEST_TEXT, MOST_IN_A_RESULT
 from pmm_desktop.storage.preferences import update_preferences
 from tests.desktop import FACT, MEMORY, claude_memory
+from tests.proposals.studio import EVIDENCE, HOTTER, RULE, commit_studio
 from tests.support import KEY, RUN, Folder
 
 pytestmark = pytest.mark.slow
@@ -48,8 +49,9 @@ def test_five_kinds_of_cited_answer_and_nothing_is_written(pottery, home, mode):
         *((name, {}) for name in ("digest", "findings", "budget")),
         mode=mode,
     )
-    assert {tool.name for tool in tools} == {"vaults", "search", "subject", "digest", "findings", "budget"}
-    assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
+    assert {tool.name for tool in tools} > {"vaults", "search", "subject", "digest", "findings", "budget"}
+    assert all(tool.description for tool in tools)
+    assert [tool.name for tool in tools if not tool.annotations.read_only_hint] == ["propose"]
     first = search["results"][0]
     assert (first["vault"], first["file"], first["forgotten"]) == ("vault", "memory/lessons.md", True)
     assert "tide board" in pottery.git("show", f"{first['commit']}:{first['file']}").split("\n")[first["line"] - 1]
@@ -166,3 +168,40 @@ def test_where_no_memory_belongs_each_tool_says_how_to_name_some_until_the_agent
 def test_all_takes_no_folder(pmm, vault):
     done = pmm("mcp", "--all", vault)
     assert (done.returncode, "takes no FOLDER" in done.stderr) == (2, True)
+
+
+def test_an_agent_proposes_is_refused_and_reads_the_owners_reason(pmm, vault):
+    edit = dict(zip(("file", "old", "new"), HOTTER, strict=True))
+    request = {"title": "Lower the heat", "reason": "The glaze ran.", "edits": [edit], "evidence": EVIDENCE}
+
+    def reject():
+        pmm("reject", vault, pmm.json("proposals", vault)["proposals"][0]["id"], "One firing only")
+
+    _, later, refusal, reply, listing = asked(
+        [commit_studio(vault)],
+        ("later", {}),
+        ("propose", request | {"edits": [edit | {"old": "fires to 1230 degrees"}]}),
+        ("propose", request | {"edits": [edit, {"file": "MEMORY.md", "old": RULE, "new": ""}]}),
+        reject,
+        ("proposals", {}),
+    )
+    assert EVIDENCE[0]["quote"] in later["statements"][0]["later"][0]["text"]
+    assert "The closest is line 5" in refusal
+    assert [(remark["effect"], remark["file"], remark["line"]) for remark in reply["remarks"]] == [
+        ("lost-rule", "MEMORY.md", 10)
+    ]
+    assert [(row["id"], row["rejection"]) for row in listing["proposals"]] == [(reply["id"], "One firing only")]
+    assert vault.git("status", "--porcelain") == ""
+
+
+def test_each_task_is_a_prompt(pottery):
+    async def converse():
+        arguments = ["-c", RUN, "mcp", os.fspath(pottery)]
+        async with Client(
+            StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        ) as client:
+            return (await client.list_prompts()).prompts, await client.get_prompt("fit", {"tokens": "900"})
+
+    prompts, fit = asyncio.run(converse())
+    assert [prompt.name for prompt in prompts] == ["outdated", "fit", "merge", "fix", "subjects"]
+    assert fit.messages[0].content.text.startswith("Please fit the context into 900 tokens.")

@@ -1,6 +1,7 @@
 """Every way out of the app, tried on one vault that is full of made-up credentials."""
 
 import asyncio
+import io
 import json
 import os
 import re
@@ -37,6 +38,12 @@ SECRETS = {
     "request": "walrus marzipan" + " tulip quokka",
 }
 LOST = f"- The kiln shop has the password: {SECRETS['deleted text']}\n"
+PROPOSAL = {
+    "title": f"Drop {KEY}",
+    "reason": f"It repeats {SECRETS['table']}",
+    "edits": [{"file": "MEMORY.md", "old": "- Kilnworks is billed", "through": "every day", "new": ""}],
+    "evidence": [{"file": "MEMORY.md", "quote": f"the API key: {KEY}"}],
+}
 #: The commands that show the owner their own text.
 OWN_TEXT = {"query", "changes"}
 
@@ -97,11 +104,15 @@ def commands():
     return set(re.findall(r"[\w-]+", re.search(r"choose from ([^)]*)", str(refusal.value))[1]))
 
 
-def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_path):
+def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_path, monkeypatch):
     update_preferences(lambda stored: stored.with_vault(leaky.path, seen_time=1))
     chat.reply, page, subject = (200, "It has one [1]."), tmp_path / "page.html", SECRETS["subject"]
     removals = [change["id"] for change in pmm.json("changes", leaky)["changes"] if change["kind"] == "removed"]
     fixable = [finding["id"] for finding in pmm.json("check", leaky)["findings"] if finding["fixes"]]
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(PROPOSAL).encode())))
+    reply = pmm("propose", leaky).stdout
+    assert (leaks_in(reply), "[credential" in reply) == ([], True)
+    proposal = json.loads(reply)["id"]
     plain_and_json = [[], ["--json"]]
     runs = {
         "budget": plain_and_json,
@@ -115,7 +126,12 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
         "digest": plain_and_json,
         "changes": plain_and_json,
         "check": plain_and_json,
-        "fix": [[*fixable, "--dry-run"]],
+        **{command: [[]] for command in ("context", "notes", "later", "repeats")},
+        **{command: [["MEMORY.md"], [f"memory/{SECRETS['file']}.md"]] for command in ("read", "history")},
+        "correct": [["MEMORY.md:5"], ["MEMORY.md:5", f"Kilnworks is paid with the API key: {KEY}", "--dry-run"]],
+        "proposals": [*plain_and_json, [proposal], [proposal, "--json"]],
+        "fix": [[*fixable, "--dry-run"], [proposal, "--dry-run"]],
+        "reject": [[proposal, f"Not {KEY}"]],
         "dismiss": [fixable, [*fixable, "--undo"]],
         "sessions": [["--transcripts", logs], ["--transcripts", logs, "--json"], ["--erase"]],
         "restore": [[*removals, "--dry-run"], removals],
@@ -126,7 +142,7 @@ def test_no_command_prints_or_sends_a_credential(pmm, leaky, logs, chat, tmp_pat
     }
     without_a_vault = {"vaults": plain_and_json, "model": [[]]}
     # The last two have tests of their own below.
-    assert {*runs, *without_a_vault, "mcp", "watch"} == commands()
+    assert {*runs, *without_a_vault, "propose", "mcp", "watch"} == commands()
     for command, variants in (runs | without_a_vault).items():
         for options in variants:
             done = pmm(command, *([leaky] if command in runs else []), *options)
@@ -187,9 +203,12 @@ def test_no_tool_gives_a_credential(leaky, logs):
         ("vaults", {}),
         *(("search", {"query": query, "limit": 25}) for query in ("kiln", "spare password", "usage")),
         *(("subject", {"name": name}) for name in ("", "Kilnworks", SECRETS["subject"][:-2])),
-        *((name, {}) for name in ("digest", "findings", "budget")),
+        ("propose", PROPOSAL),
+        *((name, {}) for name in ("digest", "findings", "budget", "context", "notes", "later", "repeats", "proposals")),
+        *((name, {"file": "MEMORY.md"}) for name in ("read", "history")),
     ]
     refused = [("subject", {"name": SECRETS["subject"][:4]}), ("digest", {"since": KEY}), ("budget", {"vault": "no"})]
+    refused += [("propose", PROPOSAL | {"edits": [{"file": "MEMORY.md", "old": "Kilnworks is build", "new": ""}]})]
     tools, results = called(leaky, logs, lambda _: answered + refused)
     assert {tool.name for tool in tools} == {name for name, _ in answered}
     assert [result.is_error for result in results] == [False] * len(answered) + [True] * len(refused)
@@ -199,15 +218,22 @@ def test_no_tool_gives_a_credential(leaky, logs):
 
 @pytest.mark.slow
 def test_null_for_any_optional_argument_is_taken_as_absent(pottery, tmp_path):
+    values = {"file": "memory/lessons.md"}
+
     def calls(tools):
         for tool in tools:
-            required = dict.fromkeys(tool.input_schema.get("required", ()), "kiln")
+            required = {name: values.get(name, "kiln") for name in tool.input_schema.get("required", ())}
+            required |= (
+                {"edits": [{"file": "memory/new.md", "old": "", "new": "Kiln"}], "dry_run": True}
+                if tool.name == "propose"
+                else {}
+            )
             yield tool.name, required
             yield tool.name, dict.fromkeys(tool.input_schema["properties"]) | required
 
     pottery.commit()
     _, results = called(pottery, Folder(tmp_path / "none"), calls)
-    assert not any(result.is_error for result in results)
+    assert [result.content[0].text for result in results if result.is_error] == []
     assert [result.structured_content for result in results[::2]] == [
         result.structured_content for result in results[1::2]
     ]

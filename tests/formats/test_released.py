@@ -51,6 +51,12 @@ def test_settings_with_corrected_subjects(vault):
     assert read_settings(vault.path) == Settings(subjects=corrections)
 
 
+def test_settings_with_a_description(vault):
+    shutil.copy(V1 / "settings-with-description.toml", vault.path / FILE_NAME)
+    [kiln] = read_settings(vault.path).subjects
+    assert (kiln.name, kiln.description) == ("Big Kiln", "The electric kiln in the yard")
+
+
 def test_preferences():
     preferences_path().parent.mkdir(parents=True)
     shutil.copy(V1 / "preferences.json", preferences_path())

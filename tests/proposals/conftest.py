@@ -4,14 +4,12 @@ import sys
 
 import pytest
 
-from tests.proposals.studio import STUDIO
+from tests.proposals.studio import commit_studio
 
 
 @pytest.fixture
 def studio(vault):
-    vault.commit({path: text for path, text in STUDIO.items() if "2026-04-03" not in path})
-    vault.commit(STUDIO, when="2026-04-03T18:00:00+00:00")
-    return vault
+    return commit_studio(vault)
 
 
 @pytest.fixture

@@ -30,5 +30,11 @@ ITS_COPY = ("notes/firing.md", "fires to 1220 degrees", "fires to 1180 degrees")
 EVIDENCE = [{"file": "memory/2026-04-03.md", "quote": "now fires to 1180 degrees"}]
 
 
+def commit_studio(folder):
+    folder.commit({path: text for path, text in STUDIO.items() if "2026-04-03" not in path})
+    folder.commit(STUDIO, when="2026-04-03T18:00:00+00:00")
+    return folder
+
+
 def statuses(pmm, folder):
     return [row["status"] for row in pmm.json("proposals", folder)["proposals"]]

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.desktop import claude_memory
-from tests.proposals.studio import MEMORY, RULE
+from tests.proposals.studio import HOTTER, MEMORY, RULE
 
 
 def remarks(reply):
@@ -52,6 +52,10 @@ def test_each_effect_is_named_once(propose, studio, edit, expected):
 def test_a_risky_line_leads_even_in_a_note_that_isnt_loaded(propose, studio, line):
     reply = propose(studio, ("MEMORY.md", RULE, ""), ("notes/orders.md", "pallet.", f"pallet.\n\n{line}"))
     assert [effect for effect, _ in remarks(reply)][:2] == ["risky", "lost-rule"]
+
+
+def test_a_deleted_rule_isnt_taken_for_reworded_into_a_corrected_line_with_some_of_its_words(propose, studio):
+    assert remarks(propose(studio, HOTTER, ("MEMORY.md", RULE, ""))) == [("lost-rule", RULE[2:-1])]
 
 
 def test_a_rule_that_moves_out_of_the_context_is_named_with_its_new_place(propose, studio):

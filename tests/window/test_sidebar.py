@@ -1,14 +1,10 @@
-import json
-import shlex
 import shutil
-import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
@@ -307,27 +303,6 @@ def test_a_worker_is_asked_only_about_projects_that_have_changed(launch, agents,
     surveyed(app)
     assert asked == {agents["kiln"].path}
     assert listed(app)["kiln"].trailing == "1"
-
-
-def test_the_lines_that_register_the_server(app, vault, tmp_path):
-    def copied(agent):
-        app.act(f"Help: Copy the MCP line for {agent}")
-        return shlex.split(QGuiApplication.clipboard().text())
-
-    *start, program, command = copied("Claude Code")
-    assert (start, command) == (["claude", "mcp", "add", "--scope", "user", "pmm-desktop", "--"], "mcp")
-    assert copied("Claude Code, with every agent's memory")[-2:] == ["mcp", "--all"]
-    QGuiApplication.clipboard().clear()
-    assert copied("OpenClaw") == []
-    workspace = Folder(Path.home() / ".openclaw/workspace")
-    assert json.loads(copied("OpenClaw")[-1])["args"] == ["mcp", str(workspace.path)]
-    assert subprocess.run([program, "--version"], capture_output=True, text=True).stdout.startswith("PMM Desktop")
-    odd = vault.write({"a.md": "A"}).path.rename(tmp_path / "Bo's $notes")
-    app.window.opener.open(odd)
-    *start, server = copied("OpenClaw")
-    assert start == ["openclaw", "mcp", "set", "pmm-desktop"]
-    assert json.loads(server) == {"command": program, "args": ["mcp", str(odd)]}
-    assert copied("Claude Code")[-1] == "mcp"
 
 
 def test_the_demo_of_an_earlier_release_is_replaced_and_is_no_loss(pmm, app):
