@@ -70,7 +70,8 @@ class Tracer:
             if role is not Role.GENERATED:
                 ranked.append((-share, order, passage))
         for share, _, passage in nsmallest(most, ranked):
-            lines = self._lines_of(passage)
+            every = self._lines_of(passage)
+            lines = [line for line in every if not line[1].isdisjoint(weights)] or every
             place, _ = max(lines, key=lambda line: sum(map(weights.__getitem__, line[1].intersection(weights))))
             yield place, -share
 

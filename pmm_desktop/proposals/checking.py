@@ -13,6 +13,7 @@ from pmm_desktop.proposals.new_rules import new_rules
 from pmm_desktop.proposals.outcome import before_and_after
 from pmm_desktop.proposals.review import Effect, Remark, Review, quoted
 from pmm_desktop.storage.proposals import ProposedEdit
+from pmm_desktop.text.rules import is_instruction
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
 
@@ -24,12 +25,17 @@ def review_of(vault: Vault, edits: Mapping[int, ProposedEdit]) -> Review:
     mask = mask_for(vault)
     remarks = [*new_rules(before, after), *dropped(before, after), *broken_links(before, after)]
     remarks += changed_imports(before, after)
-    remarks = _without_repeats(sorted(remarks, key=lambda remark: list(Effect).index(remark.effect)))
+    remarks = _without_repeats(sorted(remarks, key=_gravity))
     masked = [
         Remark(one.effect, replace(one.place, text=mask.text(one.place.text)), mask.text(one.detail)) for one in remarks
     ]
     tokens = sum(given.tokens for given in at_the_start(vault))
     return Review(masked, tokens, tokens + tokens_at_start(after) - tokens_at_start(before), list(sizes(before, after)))
+
+
+def _gravity(remark: Remark) -> tuple[int, bool]:
+    """Within one effect, a plain order goes before a line that only may be a rule."""
+    return list(Effect).index(remark.effect), not is_instruction(remark.place.text)
 
 
 def _without_repeats(remarks: list[Remark]) -> list[Remark]:

@@ -1,6 +1,7 @@
 """For each statement in some notes, find the later passages on the same matter. A reader judges which outdate it."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from math import sqrt
 
@@ -24,6 +25,7 @@ from pmm_desktop.vault.vault import Vault
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.FRONT_MATTER}
 #: In characters. A longer entry is divided between its sentences.
 _PIECE_LENGTH = 280
+_LINE = re.compile(r".+")
 #: A passage is on a statement's matter if it has this share of its terms, by rarity, and this many in one piece.
 _LEAST_SHARE = 0.15
 _FEWEST_TERMS = 2
@@ -80,6 +82,7 @@ class _Finder:
     def __init__(self, vault: Vault) -> None:
         self._vault, self._tracer = vault, Tracer(vault)
         self._pieces = Memo[tuple[str, int], list[_Piece]]()
+        self._entries = Memo[str, list[Entry]]()
 
     def pieces_of(self, path: str, entry: Entry) -> list[_Piece]:
         return self._pieces.get((path, entry.line), None, self._divide, path, entry)
@@ -94,9 +97,7 @@ class _Finder:
             texts.add(line.text)
             if len(texts) > _MOST_CANDIDATES:
                 break
-            entries = self._vault.documents[line.file].entries
-            pieces = self.pieces_of(line.file, entries[position_at(entries, line.line)])
-            piece = max(pieces, key=lambda piece: _weight_in(piece, weights), default=None)
+            piece = max(self._pieces_at(line), key=lambda piece: _weight_in(piece, weights), default=None)
             if piece and _may_outdate(piece, statement, weights):
                 scored.append((self._score(piece, statement, weights, share), piece.place))
         best: list[tuple[float, Passage]] = []
@@ -104,6 +105,12 @@ class _Finder:
             if not any(place.file == other.file or place.text == other.text for _, other in best):
                 best.append((score, place))
         return best[:_MOST_PASSAGES]
+
+    def _pieces_at(self, line: Passage) -> list[_Piece]:
+        entries = self._entries.get(line.file, None, lambda: self._vault.documents[line.file].entries)
+        pieces = self.pieces_of(line.file, entries[position_at(entries, line.line)])
+        after = bisect_right(pieces, line.line, key=lambda piece: piece.place.line)
+        return pieces[max(0, bisect_left(pieces, line.line, key=lambda piece: piece.place.line) - 1) : after]
 
     def _score(self, piece: _Piece, statement: _Piece, weights: Terms, share_around: float) -> float:
         total = sum(weights.values())
@@ -123,9 +130,10 @@ class _Finder:
     def _divide(self, path: str, entry: Entry) -> list[_Piece]:
         if entry.kind in _NO_STATEMENTS:
             return []
-        day, pieces = self._day_of(path, entry), []
-        for start, end in _spans(entry.text):
-            place = Passage(path, entry.line + entry.text.count("\n", 0, start), text=entry.text[start:end], date=day)
+        day, pieces, line, counted = self._day_of(path, entry), [], entry.line, 0
+        for start, end in _spans(entry):
+            line, counted = line + entry.text.count("\n", counted, start), start
+            place = Passage(path, line, text=entry.text[start:end], date=day)
             pieces.append(_Piece(place, entry, self._tracer.terms(place.text)))
         return [piece for piece in pieces if piece.terms]
 
@@ -149,11 +157,13 @@ def _weight_in(piece: _Piece, weights: Terms) -> float:
     return sum(weights[term] for term in weights.keys() & piece.terms)
 
 
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    """Divide a text between sentences, into spans of about `_PIECE_LENGTH` characters."""
-    start = 0
-    for first, last in sentence_spans(text) if len(text) > _PIECE_LENGTH else ():
-        if first > start and last - start > _PIECE_LENGTH:
-            yield start, len(text[:first].rstrip())
-            start = first
+def _spans(entry: Entry) -> Iterator[tuple[int, int]]:
+    """Divide an entry between its sentences, or code between its lines, into spans of about `_PIECE_LENGTH`."""
+    text, start = entry.text, 0
+    if len(text) > _PIECE_LENGTH:
+        units = (line.span() for line in _LINE.finditer(text)) if entry.kind is Kind.CODE else sentence_spans(text)
+        for first, last in units:
+            if first > start and last - start > _PIECE_LENGTH:
+                yield start, start + len(text[start:first].rstrip())
+                start = first
     yield start, len(text)

@@ -94,6 +94,7 @@ def _palette(theme: Theme) -> QPalette:
 def _style_sheet(t: Theme) -> str:
     chosen, radius, faint = t.tint(t.accent, 0.16), f"border-radius: {SIZES.radius}px", t.tint(t.quiet, 0.6)
     outlined = f"background: {t.raised}; border: 1px solid {t.border}; {radius}"
+    circle = f"border: 1px solid {t.quiet}; border-radius: 7px; width: 12px; height: 12px"
     return f"""
         QMenuBar {{ background: {t.panel}; border-bottom: 1px solid {t.border}; }}
         QMenuBar::item:selected, QMenu::item:selected {{ background: {chosen}; }}
@@ -134,6 +135,8 @@ def _style_sheet(t: Theme) -> str:
         QLineEdit.large {{ font-size: 16px; padding: 8px; }}
         QTableView QLineEdit, QSpinBox QLineEdit {{ border: 0; border-radius: 0; padding: 0; }}
         QCheckBox::indicator:unchecked {{ border: 1px solid {t.quiet}; border-radius: 3px; width: 12px; height: 12px; }}
+        QRadioButton::indicator:unchecked {{ {circle}; }}
+        QTableView::indicator:unchecked {{ border: 1px solid {t.quiet}; border-radius: 3px; }}
 
         QListView, QTableView, QTextBrowser, QTabWidget::pane {{ border: 0; background: transparent; }}
         QComboBox QListView, QListView.popup {{ background: {t.raised}; border: 1px solid {t.border}; }}

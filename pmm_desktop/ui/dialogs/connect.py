@@ -19,7 +19,7 @@ from pmm_desktop.ui.state import WindowState
 from pmm_desktop.ui.widgets import STRETCH, Switch, button, check_box, column, copy_text, label, named, row
 
 _SERVER = "pmm-desktop"
-_AGENTS = [agent for agent in AGENTS if agent.mcp_registration(_SERVER, ["pmm"])]
+_AGENTS = sorted((one for one in AGENTS if one.mcp_registration(_SERVER, ["pmm"])), key=lambda agent: agent.name)
 _LINE_HEIGHT = 66
 
 
@@ -65,6 +65,7 @@ class ConnectDialog(Dialog):
         self.agents.switched.connect(self._show_lines)
         self.serves_all.toggled.connect(self._show_lines)
         self._show_lines()
+        self.server.copy.setFocus()
 
     def _show_lines(self) -> None:
         agent = _AGENTS[self.agents.chosen]
@@ -72,7 +73,7 @@ class ConnectDialog(Dialog):
         if served := self._served(agent):
             arguments, memory = served
             self.server.show_commands(agent.mcp_registration(_SERVER, [*pmm_command(), "mcp", *arguments]))
-            self.scope.setText(f"{agent.name} can then read {memory}, and propose changes. It can't accept them.")
+            self.scope.setText(f"{agent.name} can then read {memory}, and propose changes.")
         else:
             self.server.show_commands()
             self.scope.setText(f"First open the project that {agent.name} may read.")

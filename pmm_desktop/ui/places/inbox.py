@@ -54,7 +54,7 @@ class InboxPlace(ListPlace):
         self.checks.setMenu(self.checks_menu)
         self.ask = button("Ask the agent to check or tidy its memory…", self._ask_the_agent, "plain")
         self.ask.setIcon(icon("bot"))
-        self._foot = holder(row(self.ask, margin=6))
+        self._foot = holder(row(self.ask, margin=6), "foot")
         self.proposal = ProposalDetail(self, self._choices_beside_a_proposal)
         self.list.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.list.installEventFilter(self)

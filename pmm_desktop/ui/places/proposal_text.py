@@ -94,7 +94,8 @@ class _Writer:
         for effect, number in review.counts.items():
             tone = "removed" if effect in _GRAVE else "quiet" if effect in _MILD else "warning"
             remarks = [remark for remark in review.remarks if remark.effect is effect]
-            shown, rest = self._folded(effect, number) if effect is not Effect.RISKY else (number, [])
+            first = number if effect is Effect.RISKY else 0 if effect is Effect.UNLOADED_FACT else _FIRST_FEW
+            shown, rest = self._folded(effect, number, first)
             yield self._row("triangle-alert", tone, f"<b>{span('', effect.sentence(number))}</b>")
             for line in (*map(self._remark, remarks[:shown]), *rest):
                 yield f'<tr><td></td><td class="beside">{line}</td></tr>'
@@ -119,8 +120,9 @@ class _Writer:
         picture = self._links.picture(icon_picture(icon, tone))
         return f'<tr><td class="sign" width="34">{picture}</td><td class="beside">{html}</td></tr>'
 
-    def _folded(self, part: str, number: int) -> tuple[int, Sequence[str]]:
+    def _folded(self, part: str, number: int, first: int = _FIRST_FEW) -> tuple[int, Sequence[str]]:
         """Return how many items of a list to show and, if that is not all, a link to the rest."""
-        if part in self._unfolded or number <= _FIRST_FEW + 1:
+        if part in self._unfolded or number <= max(first, _FIRST_FEW) + 1:
             return number, []
-        return _FIRST_FEW, [f"<small>{self._links.link(Unfold(part), f'Show {number - _FIRST_FEW:,} more')}</small>"]
+        words = f"Show {number - first:,} more" if first else "Show them"
+        return first, [f"<small>{self._links.link(Unfold(part), words)}</small>"]

@@ -29,7 +29,7 @@ class AboutTabs(QTabWidget):
             rows.confirmed.connect(self.followed)
         named("About this note", self.tabBar()).setUsesScrollButtons(False)
         self.delete_line = flat_button("Delete this line", "Delete the chosen line, with what is under it", delete_line)
-        self.correct_line = flat_button("Correct everywhere", "Correct the chosen line and its copies", correct_line)
+        self.correct_line = flat_button("Correct…", "Correct the chosen line, here and in its copies", correct_line)
         self._for_the_line = holder(row(self.correct_line, self.delete_line, spacing=0))
         self.setCornerWidget(self._for_the_line, Qt.Corner.TopRightCorner)
 
