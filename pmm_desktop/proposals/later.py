@@ -23,6 +23,8 @@ from pmm_desktop.vault.cache import Slices, stored
 from pmm_desktop.vault.vault import Vault
 
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.FRONT_MATTER}
+#: PMM only adds to these, so they may outdate a statement and are never corrected themselves.
+_OF_THEIR_DAY = {Kind.DECISION, Kind.LESSON, Kind.EVENT}
 #: In characters. A longer entry is divided between its sentences.
 _PIECE_LENGTH = 280
 _LINE = re.compile(r".+")
@@ -70,7 +72,8 @@ def statements_with_later(vault: Vault, paths: tuple[str, ...]) -> Slices[list[S
     """Return the statements of these notes that have later passages, the likeliest to be outdated first."""
     finder, scored = _Finder(vault), []
     for done, path in enumerate(paths):
-        for piece in (piece for entry in vault.documents[path].entries for piece in finder.pieces_of(path, entry)):
+        entries = (entry for entry in vault.documents[path].entries if entry.kind not in _OF_THEIR_DAY)
+        for piece in (piece for entry in entries for piece in finder.pieces_of(path, entry)):
             if found := finder.later_than(piece):
                 later = [place for _, place in found]
                 scored.append((found[0][0], Statement(piece.place, piece.entry.section, later)))

@@ -70,7 +70,8 @@ def copies_of(vault: Vault, place: Passage, corrected: str) -> list[Copy]:
         has_the_value = made and (is_unique or _share(others, with_heading) >= _SHARE_BESIDE_THE_VALUE)
         if has_the_value or _share(weights, entry.text) >= _SHARE_OF_A_COPY:
             caveat = _caveat(vault, path, entry, swaps, made)
-            copies.append(Copy(Passage(path, entry.line, text=entry.text), text if made else "", caveat))
+            lines, new_text = _lines_that_matter(path, entry, text, weights)
+            copies.append(Copy(lines, new_text if made else "", caveat))
     roles = list(Role)
     return sorted(copies, key=lambda one: (bool(one.caveat), roles.index(vault.role(one.place.file)), one.place.file))
 
@@ -85,6 +86,17 @@ def _candidates(vault: Vault, tracer: Tracer, weights: Terms, values: Terms) -> 
             found.update((line.file, position) for position in near)
     near_entries = ((path, vault.documents[path].entries[at]) for path, at in sorted(found))
     return ((path, entry) for path, entry in near_entries if entry.kind not in SCAFFOLDING)
+
+
+def _lines_that_matter(path: str, entry: Entry, corrected: str, weights: Terms) -> tuple[Passage, str]:
+    """Narrow a paragraph to the lines that change or, if none does, to the one that is most about the fact."""
+    old, new = entry.text.split("\n"), corrected.split("\n")
+    if len(old) != len(new):
+        return Passage(path, entry.line, text=entry.text), corrected
+    changed = [at for at in range(len(old)) if old[at] != new[at]]
+    changed = changed or [max(range(len(old)), key=lambda at: _share(weights, old[at]))]
+    span = slice(changed[0], changed[-1] + 1)
+    return Passage(path, entry.line + span.start, text="\n".join(old[span])), "\n".join(new[span])
 
 
 def _share(weights: Terms, text: str) -> float:

@@ -140,7 +140,7 @@ def _style_sheet(t: Theme) -> str:
 
         QListView, QTableView, QTextBrowser, QTabWidget::pane {{ border: 0; background: transparent; }}
         QComboBox QListView, QListView.popup {{ background: {t.raised}; border: 1px solid {t.border}; }}
-        QDialog QListWidget, QDialog QTableView {{ border: 1px solid {t.border}; }}
+        QDialog QListWidget, QDialog QTableView {{ border: 1px solid {t.border}; background: {t.ground}; }}
         QHeaderView::section {{
             background: {t.ground}; color: {t.quiet}; border: 0; border-bottom: 1px solid {t.border};
             padding: 6px 8px; font-size: {SIZES.small}px; font-weight: 500;

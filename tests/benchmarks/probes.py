@@ -62,6 +62,12 @@ def findings(vault):
     print(json.dumps(Session(Path(vault)).measure_findings()))
 
 
+def proposals(vault):
+    from tests.benchmarks.session import Session
+
+    print(json.dumps(Session(Path(vault)).measure_proposals()))
+
+
 def context(project):
     from tests.benchmarks.session import Session
 
@@ -75,5 +81,5 @@ def switching(*vaults):
 
 
 if __name__ == "__main__":
-    probes = {probe.__name__: probe for probe in (empty, rebuild, session, queries, findings, context, switching)}
+    probes = {probe.__name__: probe for probe in (empty, rebuild, session, queries, findings, proposals, context, switching)}
     probes[sys.argv[1]](*sys.argv[2:])

@@ -128,6 +128,20 @@ class Session:
         self.window.close()
         return found
 
+    def measure_proposals(self):
+        """The median time from a click on each proposal until the app's check of it is shown."""
+        inbox, times = self.window.inbox, {}
+        self.state.open(self.vault, place=Place.INBOX)
+        until(lambda: self.state.connection.is_at_rest and inbox.list.rows, 0.1)
+        rows = [(at, row.text) for at, row in enumerate(inbox.list.rows) if row.value and row.value.is_a_proposal]
+        for at, title in rows[::-1] * 5:
+            started = time.perf_counter()
+            inbox.list.select(at)
+            until(lambda: inbox.proposal.page)
+            times.setdefault(title, []).append(time.perf_counter() - started)
+        self.window.close()
+        return {title: statistics.median(seconds) for title, seconds in times.items()}
+
     def measure_context(self):
         """Time Context until it lists the sources: from opening the project on it, and from a click on its tab."""
 

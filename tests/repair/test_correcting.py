@@ -53,6 +53,14 @@ def test_a_copy_in_other_words_gets_the_same_change(pmm, vault, line, copy, old,
     assert vault.text("copy.md") == f"{copy.replace(old, new)}\n"
 
 
+def test_a_copy_inside_a_paragraph_is_cited_and_changed_by_its_own_line(pmm, vault):
+    paragraph = "The lease runs until May.\nRent is 900 pounds,\nand is paid monthly.\n"
+    vault.write({"MEMORY.md": "- Rent is 900 pounds\n", "lease.md": paragraph})
+    assert pmm("correct", vault, "MEMORY.md:1").stdout == "lease.md:2: Rent is 900 pounds,\n"
+    pmm("correct", vault, "MEMORY.md:1", "Rent is 950 pounds")
+    assert vault.text("lease.md") == paragraph.replace("900", "950")
+
+
 def test_two_copies_in_one_note_both_change(pmm, vault):
     vault.write({"MEMORY.md": "- Rent is 900 pounds\n- The glaze is matt\n- Remember: rent is 900 pounds\n"})
     pmm("correct", vault, "MEMORY.md:1", "Rent is 950 pounds")

@@ -85,7 +85,8 @@ def _outdated(vault: Vault, _argument: str) -> _Material:
         place, old = statement.place, without_marker(statement.place.text)
         if len(items) < _MOST_ITEMS and _stands_once(vault, place.file, old):
             quotes = tuple(Evidence(one.file, mask.text(one.text)[:_LONGEST_PASSAGE]) for one in statement.later)
-            lines = [f"From {name(place.file)}, {place.date or 'undated'}, under “{statement.section}”.", old]
+            section = statement.section and f", under “{statement.section}”"
+            lines = [f"From {name(place.file)}, {place.date or 'undated'}{section}.", old]
             for number, (one, quote) in enumerate(zip(statement.later, quotes, strict=True), 1):
                 lines.append(f"  Passage {number} ({name(one.file)}, {one.date or 'undated'}): {quote.quote}")
             items.append(Item("\n".join(lines), place.file, old, passages=quotes))

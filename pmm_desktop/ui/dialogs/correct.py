@@ -77,7 +77,8 @@ class CorrectDialog(RepairDialog):
         self.table.blockSignals(True)
         self.table.setRowCount(len(self._copies))
         for at, copy in enumerate(self._copies):
-            cells = from_home(copy.place.citation), self._text_of(copy), copy.caveat
+            text = self._text_of(copy) if self._is_ticked(copy) else copy.place.text
+            cells = from_home(copy.place.citation), text, copy.caveat
             for column, words in enumerate(cells):
                 if not (item := self.table.item(at, column)):
                     self.table.setItem(at, column, item := QTableWidgetItem())
