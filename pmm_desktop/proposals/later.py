@@ -24,7 +24,7 @@ from pmm_desktop.vault.vault import Vault
 
 _NO_STATEMENTS = CAPTIONS | SCAFFOLDING | {Kind.FRONT_MATTER}
 #: PMM only adds to these, so they may outdate a statement and are never corrected themselves.
-_OF_THEIR_DAY = {Kind.DECISION, Kind.LESSON, Kind.EVENT}
+_OF_THEIR_DAY = {Kind.DECISION, Kind.LESSON, Kind.EVENT, Kind.RELATIONSHIP, Kind.SIMILARITY}
 #: In characters. A longer entry is divided between its sentences.
 _PIECE_LENGTH = 280
 _LINE = re.compile(r".+")

@@ -7,6 +7,7 @@ from pmm_desktop.agents.agent import Role
 from pmm_desktop.context.given import agent_with_id, allowances, unloaded_lines
 from pmm_desktop.context.measuring import tokens_of
 from pmm_desktop.context.of_vault import at_the_start
+from pmm_desktop.credentials.mask import Mask
 from pmm_desktop.history.changes import Change, ChangeKind
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.proposals.later import Statement, statements_with_later
@@ -63,7 +64,7 @@ def parts_of(vault: Vault, path: str) -> Iterator[Json]:
         start, line = end, line + text.count("\n", start, end)
 
 
-def history_of(vault: Vault, path: str, containing: str = "") -> list[Json]:
+def history_of(vault: Vault, path: str, containing: str = "") -> list[Change]:
     """The changes to a note's lines, newest first. With `containing`, only those whose masked text has its words."""
     vault.need(Stage.CHANGES)
     steps = {step for step, _ in vault.history.log.deltas(path)}
@@ -72,7 +73,7 @@ def history_of(vault: Vault, path: str, containing: str = "") -> list[Json]:
     if wanted := set(words(containing)):
         own = [change for change in own if wanted <= _words_in(vault, change)]
     order = {revision: at for at, revision in enumerate(dict.fromkeys(change.revision.id for change in own))}
-    return [_change_json(vault, change) for change in sorted(own, key=lambda change: -order[change.revision.id])]
+    return sorted(own, key=lambda change: -order[change.revision.id])
 
 
 def _words_in(vault: Vault, change: Change) -> set[str]:
@@ -80,28 +81,27 @@ def _words_in(vault: Vault, change: Change) -> set[str]:
     return {word for entry in entries for word in words(mask_for(vault).text(entry.text))}
 
 
-def _change_json(vault: Vault, change: Change) -> Json:
+def change_json(change: Change, mask: Mask) -> Json:
     revision, old = change.revision, change.old_entry
     row = {"date": revision.day, "revision": revision.name, "kind": change.kind, "line": change.entry.line}
-    row |= {"text": _brief(vault, change.entry.text)}
-    row |= {"was": _brief(vault, old.text)} if old and change.kind is ChangeKind.EDITED else {}
+    row |= {"text": _brief(mask, change.entry.text)}
+    row |= {"was": _brief(mask, old.text)} if old and change.kind is ChangeKind.EDITED else {}
     row |= {"files": [change.origin, change.file]} if change.origin != change.file else {}
-    return row | ({"commit_message": _brief(vault, revision.message)} if revision.is_in_git else {})
+    return row | ({"commit_message": _brief(mask, revision.message)} if revision.is_in_git else {})
 
 
-def later_json(vault: Vault, written: str) -> list[Json]:
+def statements_in(vault: Vault, written: str) -> list[Statement]:
     """The statements of the named note, or else of the loaded ones, each with its later passages."""
-    paths = (note_named(vault, written),) if written else loaded_paths(vault)
-    return [_statement_json(vault, statement) for statement in statements_with_later(vault, paths)]
+    return statements_with_later(vault, (note_named(vault, written),) if written else loaded_paths(vault))
 
 
-def _statement_json(vault: Vault, statement: Statement) -> Json:
+def statement_json(statement: Statement, mask: Mask) -> Json:
     def cited(place: Passage) -> Json:
-        return {"file": place.file, "line": place.line, "date": place.date or None, "text": _brief(vault, place.text)}
+        return {"file": place.file, "line": place.line, "date": place.date or None, "text": _brief(mask, place.text)}
 
     return {**cited(statement.place), "section": statement.section, "later": list(map(cited, statement.later))}
 
 
-def _brief(vault: Vault, text: str) -> str:
+def _brief(mask: Mask, text: str) -> str:
     """Masking comes first, since it knows only whole credentials."""
-    return shorten(mask_for(vault).text(text), _LONGEST_TEXT)
+    return shorten(mask.text(text), _LONGEST_TEXT)

@@ -81,5 +81,7 @@ def switching(*vaults):
 
 
 if __name__ == "__main__":
-    probes = {probe.__name__: probe for probe in (empty, rebuild, session, queries, findings, proposals, context, switching)}
+    probes = {
+        probe.__name__: probe for probe in (empty, rebuild, session, queries, findings, proposals, context, switching)
+    }
     probes[sys.argv[1]](*sys.argv[2:])

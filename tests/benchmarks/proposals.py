@@ -30,7 +30,10 @@ def requests_for(folder):
         "one line": {"old": longest, "new": f"{longest} (still so)"},
         "half of MEMORY.md": {"old": middle, "through": unique[-1], "new": ""},
     }
-    requests = {name: {"title": name, "reason": "To time it", "edits": [{"file": "MEMORY.md", **edit}]} for name, edit in edits.items()}
+    requests = {
+        name: {"title": name, "reason": "To time it", "edits": [{"file": "MEMORY.md", **edit}]}
+        for name, edit in edits.items()
+    }
     return requests, lines.index(longest) + 1
 
 
@@ -57,7 +60,9 @@ async def tools(folder, requests):
     calls |= {"history": ("history", {"file": "MEMORY.md"})}
     calls |= {f"propose {name}": ("propose", request) for name, request in requests.items()}
     times = {name: [] for name in calls}
-    async with Client(StdioServerParameters(command=str(PMM), args=["mcp", str(folder)], env=dict(os.environ))) as client:
+    async with Client(
+        StdioServerParameters(command=str(PMM), args=["mcp", str(folder)], env=dict(os.environ))
+    ) as client:
         for name, call in list(calls.items()) * RUNS:
             started = time.perf_counter()
             assert not (await client.call_tool(*call)).is_error

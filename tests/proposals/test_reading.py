@@ -52,6 +52,14 @@ def test_a_statement_comes_with_its_later_passages_and_no_earlier_ones(page, stu
     assert "memory/2026-03-01.md" not in [passage["file"] for passage in first["later"]]
 
 
+def test_pmms_records_are_not_offered_for_correcting(page, pottery):
+    pottery.commit({"memory/memory.md": "# Memory\n\n- We fire the Kiln by day, when power is dear\n"})
+    pottery.append("memory/decisions.md", "\n**2026-04-02 — Fire the Kiln by day, although power is dear**\n")
+    pottery.commit(when="2026-04-02T10:00:00+00:00")
+    files = {statement["file"] for statement in page("later", pottery)["statements"]}
+    assert ("memory/memory.md" in files, files & {"memory/decisions.md", "memory/graph.md"}) == (True, set())
+
+
 def test_backups_dont_crowd_a_later_passage_out(page, studio):
     studio.write({f"memory/backups/{at}/MEMORY.md": MEMORY for at in range(40)})
     assert page("later", studio)["statements"][0]["later"][0]["file"] == "memory/2026-04-03.md"

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from pmm_desktop.cli.command import Option, Output, Tool, Vault, report
-from pmm_desktop.cli.mcp_server.bounds import page_of
+from pmm_desktop.cli.mcp_server.bounds import masked_page_of
 from pmm_desktop.cli.options import NoteName, Page
 
 _FOR_AGENTS = "List the lines that were added, edited, moved and removed in one note, newest first. It may be deleted."
@@ -13,7 +13,9 @@ _Words = Annotated[str, Option("only the changes to lines that have these words"
 @report(tool=Tool("history", _FOR_AGENTS, is_paged=True))
 def history(vault: Vault, file: NoteName, *, containing: _Words = "", page: Page = 1) -> Output:
     """Print a note's changes, newest first, as a page of JSON."""
-    from pmm_desktop.proposals.reading import history_of, note_named
+    from pmm_desktop.proposals.reading import change_json, history_of, note_named
+    from pmm_desktop.vault.masking import mask_for
 
     path = note_named(vault, file, may_be_gone=True)
-    return Output({"file": path, **page_of("changes", history_of(vault, path, containing), page)})
+    changes = history_of(vault, path, containing)
+    return Output({"file": path, **masked_page_of("changes", changes, page, change_json, mask_for(vault))})

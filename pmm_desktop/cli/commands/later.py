@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from pmm_desktop.cli.command import Option, Output, Tool, Vault, report
-from pmm_desktop.cli.mcp_server.bounds import page_of
+from pmm_desktop.cli.mcp_server.bounds import masked_page_of
 from pmm_desktop.cli.options import Page
 
 _FOR_AGENTS = """Find what may be out of date. Gives each statement of the loaded files, or of `file`, with the `later`
@@ -16,6 +16,7 @@ def later(
     vault: Vault, file: Annotated[str, Option("a note (default: the loaded files)", "FILE")] = "", *, page: Page = 1
 ) -> Output:
     """Print each loaded statement with the later passages on its matter, as a page of JSON."""
-    from pmm_desktop.proposals.reading import later_json
+    from pmm_desktop.proposals.reading import statement_json, statements_in
+    from pmm_desktop.vault.masking import mask_for
 
-    return Output(page_of("statements", later_json(vault, file), page))
+    return Output(masked_page_of("statements", statements_in(vault, file), page, statement_json, mask_for(vault)))

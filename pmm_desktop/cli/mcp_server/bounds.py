@@ -1,14 +1,16 @@
 """Keep a result small enough for an agent's context."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 
 from pmm_desktop.cli.command import Json, Option
+from pmm_desktop.credentials.mask import UNMASKED, Mask
 from pmm_desktop.problems import PmmError
 from pmm_desktop.text.phrasing import shorten
 
+T = TypeVar("T")
 #: In characters of JSON, which is about 6,000 tokens in English.
 MOST_IN_A_RESULT = 20_000
 LONGEST_TEXT = 500
@@ -33,16 +35,21 @@ def bounded(result: Json, most_rows: int) -> Json:
 
 def page_of(name: str, rows: Sequence[object], page: int) -> Json:
     """Return one page of `rows` under `name`, with its number and the count of `pages`. Raises PmmError."""
-    pages, room = [list[object]()], _PAGE_BYTES
-    for row in rows:
-        if (size := len(msgspec.json.encode(row)) + 1) > room and pages[-1]:
+    return masked_page_of(name, rows, page, lambda row, _mask: row, UNMASKED)
+
+
+def masked_page_of(name: str, items: Sequence[T], page: int, row_of: Callable[[T, Mask], object], mask: Mask) -> Json:
+    """As `page_of`, for rows that are masked as they are made. That is slow, so only those of the one page are."""
+    pages, room = [list[T]()], _PAGE_BYTES
+    for item in items:
+        if (size := len(msgspec.json.encode(row_of(item, UNMASKED))) + 1) > room and pages[-1]:
             pages.append([])
             room = _PAGE_BYTES
-        pages[-1].append(row)
+        pages[-1].append(item)
         room -= size
     if not 1 <= page <= len(pages):
         raise PmmError(f"There is no page {page}. The pages are 1 to {len(pages)}.")
-    return {"page": page, "pages": len(pages), name: pages[page - 1]}
+    return {"page": page, "pages": len(pages), name: [row_of(item, mask) for item in pages[page - 1]]}
 
 
 def _cut(value: Any, most_rows: int) -> Any:  # noqa: ANN401 - it gives the type that it is given.
