@@ -18,6 +18,7 @@ from pmm_desktop.text.cues import Cue, any_language_pattern
 from pmm_desktop.text.parsing.entry import CAPTIONS, SCAFFOLDING, Entry, Kind
 from pmm_desktop.text.parsing.identity import entry_id
 from pmm_desktop.text.passage import Passage
+from pmm_desktop.text.rules import is_firm_rule
 from pmm_desktop.text.terms import Terms, shared_terms
 from pmm_desktop.text.words import fold, words
 from pmm_desktop.vault.vault import Vault
@@ -46,10 +47,12 @@ class ProposedNotes(JudgedNotes):
         self._paths = list(self.gone)
 
     def removals(self) -> Iterator[Change]:
-        """Yield a change for each entry that says something, and whose words would go."""
+        """Yield a change for each entry whose words would go. A heading counts only if it is a rule itself."""
         for delta, (path, entries) in enumerate(self.gone.items()):
             for position, entry in enumerate(entries):
-                if entry.kind not in CAPTIONS | SCAFFOLDING:
+                if entry.kind not in CAPTIONS | SCAFFOLDING or (
+                    entry.kind is Kind.HEADING and is_firm_rule(entry.text)
+                ):
                     before = EntryReference(path, entry_id(entry), delta, position)
                     record = ChangeRecord(ChangeKind.REMOVED, path, entry.line, entry.kind, before, None)
                     yield Change(_REVISION, record, lambda at, _: self.gone[at.path][at.position], lambda _: None)

@@ -58,6 +58,13 @@ def test_a_deleted_rule_isnt_taken_for_reworded_into_a_corrected_line_with_some_
     assert remarks(propose(studio, HOTTER, ("MEMORY.md", RULE, ""))) == [("lost-rule", RULE[2:-1])]
 
 
+def test_a_rule_in_a_heading_is_named_when_it_comes_or_goes(propose, studio):
+    heading = "## Never lend the wheel to visitors"
+    assert remarks(propose(studio, ("MEMORY.md", "## Suppliers", heading))) == [("new-rule", heading[3:])]
+    studio.edit("MEMORY.md", "## Suppliers", heading)
+    assert remarks(propose(studio, ("MEMORY.md", heading, "## Suppliers"))) == [("lost-rule", heading[3:])]
+
+
 def test_a_rule_that_moves_out_of_the_context_is_named_with_its_new_place(propose, studio):
     move = {"file": "MEMORY.md", "old": "- Never fire", "through": "powder", "new": "", "move_to": "notes/rules.md"}
     reply = propose(studio, move)

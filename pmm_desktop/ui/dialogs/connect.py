@@ -55,7 +55,7 @@ class ConnectDialog(Dialog):
         self.agents.choose(next(own, 0))
         self.serves_all = check_box("Let it read &every project in the sidebar, other agents' too", False)
         self.server, self.skill, self.scope = ShellLine("Server"), ShellLine("Skill"), label("", "quiet")
-        about_skill = label("The skill has the steps of each task. With it, an agent needs only a shell.", "quiet")
+        about_skill = label("The skill has the steps of each task.", "quiet")
         self.lay_out(
             row(self.agents, STRETCH),
             column(label("1. Run this in a terminal", "title"), self.server, self.scope, self.serves_all),
