@@ -1,7 +1,8 @@
 """Store an agent's proposal for an open vault, reject one, and report on them as JSON."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date
+from itertools import product
 from typing import Any
 
 from pmm_desktop.problems import PmmError, Stage
@@ -10,7 +11,7 @@ from pmm_desktop.proposals.intake import LONGEST_REASON, proposal_from
 from pmm_desktop.proposals.request import Request
 from pmm_desktop.proposals.review import Remark, Review
 from pmm_desktop.repair.accepting import obstacles
-from pmm_desktop.storage.proposals import Proposal, TextEdit
+from pmm_desktop.storage.proposals import Proposal, ProposedEdit, TextEdit
 from pmm_desktop.text.phrasing import shorten
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
@@ -55,20 +56,20 @@ def _with_room(stored: list[Proposal], dismissed: Collection[str]) -> list[Propo
     return [one for one in stored if one.id not in dropped]
 
 
-def overlapping(vault: Vault, proposal: Proposal) -> list[str]:
-    """The ids of the other waiting proposals that change the same text. Accepting one puts the other out of date."""
+def overlapping(vault: Vault, proposal_id: str, edits: Iterable[ProposedEdit]) -> list[Proposal]:
+    """The other waiting proposals that change the same text as `edits`. Accepting one puts the other out of date."""
 
-    def spans(one: Proposal) -> list[tuple[str, range]]:
-        edits = (edit for at in one.open_edits if isinstance(edit := one.edits[at], TextEdit))
-        starts = ((edit, vault.text_of(edit.file).find(edit.old)) for edit in edits)
+    def spans(some: Iterable[ProposedEdit]) -> list[tuple[str, range]]:
+        starts = ((edit, vault.text_of(edit.file).find(edit.old)) for edit in some if isinstance(edit, TextEdit))
         return [(edit.file, range(start, start + (len(edit.old) or 1))) for edit, start in starts if start >= 0]
 
-    own = spans(proposal)
+    def overlaps(other: Proposal) -> bool:
+        pairs = product(own, spans(other.edits[at] for at in other.open_edits))
+        return any(path == file and a.start < b.stop and b.start < a.stop for (path, a), (file, b) in pairs)
+
+    own = spans(edits)
     return [
-        other.id
-        for other in vault.proposals.all()
-        if other.is_waiting and other.id != proposal.id
-        if any(path == file and a.start < b.stop and b.start < a.stop for path, a in spans(other) for file, b in own)
+        other for other in vault.proposals.all() if other.is_waiting and other.id != proposal_id and overlaps(other)
     ]
 
 

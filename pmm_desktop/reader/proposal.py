@@ -3,6 +3,7 @@
 from pmm_desktop.changes.comparison import Pair
 from pmm_desktop.problems import PmmError, Stage
 from pmm_desktop.proposals.checking import review_of
+from pmm_desktop.proposals.of_vault import overlapping
 from pmm_desktop.reader.rows import ProposalPage, ShownEdit
 from pmm_desktop.repair.accepting import obstacles, replaced, with_text
 from pmm_desktop.repair.preview import pairs_of
@@ -13,6 +14,8 @@ from pmm_desktop.text.risks import revealed
 from pmm_desktop.vault.masking import mask_for
 from pmm_desktop.vault.vault import Vault
 
+_NONE_APPLIES = "None of it applies to today's notes. Reject it, and ask the agent again."
+
 
 def proposal_page(vault: Vault, proposal_id: str, unticked: frozenset[int], own_texts: dict[int, str]) -> ProposalPage:
     """Show each open edit, with the owner's text where they changed it, and check those that are ticked."""
@@ -20,15 +23,19 @@ def proposal_page(vault: Vault, proposal_id: str, unticked: frozenset[int], own_
     proposal, mask = vault.proposals.with_id(proposal_id), mask_for(vault)
     stale, edits = obstacles(vault, proposal), {at: proposal.edits[at] for at in proposal.open_edits}
     edits |= {at: with_text(edits[at], text) for at, text in own_texts.items() if at in edits}
+    ticked = {at: edit for at, edit in edits.items() if at not in unticked and at not in stale}
+    review, problem = None, "No edit is ticked." if edits.keys() - stale.keys() else _NONE_APPLIES
     try:
-        review = review_of(vault, {at: edit for at, edit in edits.items() if at not in unticked and at not in stale})
-        problem = ""
+        if ticked:
+            review, problem = review_of(vault, ticked), ""
     except PmmError as error:
-        review, problem = None, mask.text(str(error))
+        problem = mask.text(str(error))
+    rivals = [mask.text(other.title) for other in overlapping(vault, proposal.id, ticked.values())]
     shown = [_shown(vault, proposal, at, edit, stale.get(at, "")) for at, edit in edits.items()]
     evidence = [_cited(vault, quote) for quote in proposal.evidence]
     reason = revealed(mask.text(proposal.reason))
-    return ProposalPage(proposal.model, reason, evidence, shown, len(proposal.edits) - len(edits), review, problem)
+    accepted = len(proposal.edits) - len(edits)
+    return ProposalPage(proposal.model, reason, evidence, shown, accepted, review, problem, rivals)
 
 
 def _shown(vault: Vault, proposal: Proposal, at: int, edit: ProposedEdit, obstacle: str) -> ShownEdit:

@@ -62,6 +62,8 @@ class ProposalPage(Struct, frozen=True):
     #: Those that are not accepted yet.
     edits: list[ShownEdit]
     accepted: int
-    #: Of the ticked edits. None if they can't be made together, for the reason `problem`.
+    #: Of the ticked edits. None if there are none or they can't be made together, for the reason `problem`.
     review: Review | None
     problem: str
+    #: The titles of the other proposals that accepting the ticked edits would put out of date.
+    rivals: list[str]

@@ -110,6 +110,15 @@ def test_an_edit_whose_text_has_changed_is_marked_and_the_others_can_be_accepted
     assert "1200" in studio.text("MEMORY.md")
 
 
+def test_the_owner_is_told_of_a_proposal_that_another_would_put_out_of_date(app, studio):
+    propose(studio, HOTTER)
+    propose(studio, ("MEMORY.md", "1220 degrees on Fridays", "1220 degrees on Mondays"), title="Another day")
+    assert "1 other proposal would be out of date afterwards\nAnother day" in shown(app.open(studio))
+    app.decide("Accept").confirm()
+    assert "None of it applies" in shown(app, "Out of date: Another day")
+    assert not app.detail.choices.buttons["Accept"].isEnabled()
+
+
 def test_no_proposal_is_accepted_among_other_rows(app, studio):
     propose(studio, HOTTER)
     propose(studio, ITS_COPY, title="Another")

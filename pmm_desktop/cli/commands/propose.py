@@ -55,7 +55,8 @@ def reply_to(vault: Vault, request: Request) -> Json:
     message = "Nothing was stored." if request.dry_run else "It waits in the owner's Inbox. No note has changed."
     if omitted := len(review.remarks) - len(first):
         message += " Once it is stored, `proposals` with its id has the other remarks."
-    if others := [other for other in of_vault.overlapping(vault, proposal) if other != request.replaces]:
+    overlapping = of_vault.overlapping(vault, proposal.id, proposal.edits)
+    if others := [other.id for other in overlapping if other.id != request.replaces]:
         message += f" It changes the same text as {', '.join(others)}, so accepting one puts the other out of date."
     return {
         "id": None if request.dry_run else proposal.id,

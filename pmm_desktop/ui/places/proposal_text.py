@@ -8,7 +8,7 @@ from pmm_desktop.agents.naming import from_home
 from pmm_desktop.proposals.review import Effect, Remark, Review
 from pmm_desktop.reader.rows import ProposalPage, ShownEdit
 from pmm_desktop.text.passage import Passage
-from pmm_desktop.text.phrasing import shorten
+from pmm_desktop.text.phrasing import count, shorten
 from pmm_desktop.text.plain_text import plain_text
 from pmm_desktop.ui.icons import icon_picture
 from pmm_desktop.ui.panels.difference import card, card_with_head, pair_rows, text_card
@@ -55,6 +55,10 @@ class _Writer:
             rows = "".join(self._review_rows(page.review))
         else:
             rows = self._row("circle-alert", "warning", span("", page.problem))
+        if page.rivals:
+            heading = f"{count(len(page.rivals), 'other proposal')} would be out of date afterwards"
+            titles = span("small", " · ".join(page.rivals))
+            rows += self._row("arrow-right-left", "warning", f"<b>{heading}</b><br>{titles}")
         return card("What the app found", "in the ticked edits" * (len(page.edits) > 1), rows, columns=2)
 
     def words_card(self, page: ProposalPage) -> str:
