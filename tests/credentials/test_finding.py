@@ -82,6 +82,8 @@ PASSWORD_PLACES = [
     "unzip -P {} backup.zip",
     "7z x -p{} backup.7z",
     "client_secret: {}",
+    "- Secret Key: {}",
+    "MINIO_SECRET_KEY={}",
 ]
 OTHERS = [
     (f"- The key is **{KEY}**.", KEY),

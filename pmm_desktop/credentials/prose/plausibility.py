@@ -74,7 +74,7 @@ _PUBLIC_NAME = re.compile(r"[a-z]+(?:[.:_-][a-z]+)+\d*$|0x[0-9a-fA-F]{40}$|[1-9A
 #: A key's fingerprint is public.
 _FINGERPRINT = re.compile(r"(?:fingerprint|thumbprint|checksum)\W*$|\b(?:sha-?\d+|md5):$", re.IGNORECASE)
 #: A person may choose such a secret, so it may be as short as a password.
-_CHOSEN_SECRET = re.compile(r"(?:client|app|api|shared|webhook|jwt)[ _-]?secret\W*$", re.IGNORECASE)
+_CHOSEN_SECRET = re.compile(r"(?:(?:client|app|api|shared|webhook|jwt)[ _-]?secret|secret[ _-]?key)\W*$", re.IGNORECASE)
 #: After `pwd`, which also means the working directory.
 _RELATIVE_PATH = re.compile(r"[A-Za-z._-]+\d*(?:/[A-Za-z._-]+\d*)+/?$")
 #: India's postal code is called a PIN too. It has six digits, and follows an address or the name of a place.
