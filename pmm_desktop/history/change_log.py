@@ -10,6 +10,7 @@ from pmm_desktop.history.change_finder import ChangeFinder
 from pmm_desktop.history.change_table import ChangeTable
 from pmm_desktop.history.changes import PREFIX_DIGITS, Change, ChangeKind, ChangeRecord, id_prefix
 from pmm_desktop.history.history import History
+from pmm_desktop.history.revision import Revision
 from pmm_desktop.history.revision_log import RevisionLog
 from pmm_desktop.history.sessions.model import Author
 from pmm_desktop.memo import Memo
@@ -87,13 +88,17 @@ class ChangeLog:
         edited = self._steps.last_edited(latest) | self._snapshots.last_edited(latest)
         return [change for key, change in latest.items() if key not in edited]
 
-    def last_arrival(self, entry: int) -> int:
-        """Return the Unix time when an entry was last added, moved or edited. 0 if not since the first revision."""
+    def last_arrival(self, entry: int, before: Revision | None = None) -> int:
+        """Return the Unix time when an entry was last added, moved or edited. 0 if not since the first revision.
+
+        With `before`, only earlier revisions count.
+        """
         times = (
             change.revision.timestamp
             for table in (self._steps, self._snapshots)
             for change in table.arrivals(entry)
             if table.log.step_at.get(change.revision.id)  # The first step has all that was there before it.
+            and (before is None or table.log.precedes(change.revision, before))
         )
         return max(times, default=0)
 

@@ -84,6 +84,12 @@ class RevisionLog:
         """A value to use as a cache key, which changes whenever the log's revisions change."""
         return self, len(self.committed), self.pending
 
+    def precedes(self, first: Revision, second: Revision) -> bool:
+        """Return whether `first` came before `second`. Times can tie, so they decide only outside this log."""
+        if first.id in self.step_at and second.id in self.step_at:
+            return self.step_at[first.id] < self.step_at[second.id]
+        return second.id == WORKTREE or first.timestamp <= second.timestamp
+
     def leads_to(self, line: list[Commit]) -> bool:
         """Return whether the chain of commits `line` starts with this log's commits, so history was not rewritten."""
         return _leads_to(self.step_at, line)

@@ -88,8 +88,8 @@ class OwnWrites:
         # Uncommitted work is dated by its files' last saves, and a deleted file has none.
         time = inf if revision.id == WORKTREE else revision.timestamp
         # If the agent wrote an entry again after the user removed it, the next removal is not the user's.
-        arrival = self._vault.change_log.last_arrival(deed[0]) if deed[1] is ChangeKind.REMOVED else 0
-        fitting = (span for span in spans if span.first <= time <= span.last and not span.written < arrival <= time)
+        arrival = self._vault.change_log.last_arrival(deed[0], revision) if deed[1] is ChangeKind.REMOVED else 0
+        fitting = (span for span in spans if span.first <= time <= span.last and arrival <= span.written)
         return max((span.number for span in fitting), default=0)
 
 

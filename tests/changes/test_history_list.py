@@ -152,6 +152,17 @@ def test_the_users_own_repairs_are_named_as_theirs_and_the_agents_are_not(pmm, v
     assert len(summaries(vault, show=Show.YOURS)) == 3
 
 
+@pytest.mark.parametrize("seconds_apart", [0, 60])
+def test_a_line_that_comes_and_goes_after_the_user_removed_it_is_the_agents_work(memory, seconds_apart):
+    repair(memory, Delete((Passage("MEMORY.md", 3, text=RULE),)))
+    without, start = (memory.path / "MEMORY.md").read_text(), int(time.time()) + 1
+    for number, text in enumerate([without, INDEX, without, INDEX]):
+        memory.commit({"MEMORY.md": text}, when=f"{start + number * seconds_apart} +0000")
+    assert [(item.summary, item.steps) for item in listed(memory, show=Show.YOURS).items] == [
+        ("You removed 1 line from MEMORY.md", (1, 1))
+    ]
+
+
 def test_an_undone_repair_and_its_undoing_are_both_the_users(pmm, vault):
     vault.write({"MEMORY.md": INDEX})
     repair(vault, Delete((Passage("MEMORY.md", 3, text=RULE),)))
